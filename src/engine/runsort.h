@@ -1,0 +1,111 @@
+/*
+ * runsort.h
+ *	  The sort engine's interface.
+ *
+ * The engine sorts rows of Datums, stably and within a memory limit.  It knows
+ * no plan, slot or relation, and keeps no global state.  The calls come in
+ * this order:
+ *
+ *	  create { begin  put*  [import*]  sort  get*  end }*  destroy
+ *	  create   begin  put*  export                 end     destroy
+ *
+ * One Runsort serves any number of sorts of the same shape, and starting the
+ * next costs next to nothing.  After an error nothing need be called: the
+ * memory goes with its context, and the file with its resource owner.
+ */
+#ifndef RUNSORT_H
+#define RUNSORT_H
+
+#include "access/tupdesc.h"
+#include "portability/instr_time.h"
+#include "storage/fileset.h"
+
+#include "key/key.h"
+
+typedef struct Runsort Runsort;
+
+#define RUNSORT_NO_BOUND (-1)
+
+typedef struct RunsortOptions
+{
+	int memory_kb;		  /* limit on all that the sort allocates */
+	int run_size_kb;	  /* 0 leaves it to the cost model */
+	int merge_buffer_kb;  /* likewise */
+	double expected_rows; /* a hint; 0 if unknown */
+	int64 bound;		  /* most rows wanted, or RUNSORT_NO_BOUND */
+	bool random_access;	  /* allow backward gets, rescan, mark and restore */
+	bool trace;			  /* log each phase */
+
+	/*
+	 * For parallel sorts: the number of trailing keys in whose order each
+	 * participant's input already is.  Only merges of imported runs use them.
+	 */
+	int presorted_keys;
+
+	/* For a sort that will be exported: where, and under which number. */
+	FileSet *fileset;
+	int participant;
+} RunsortOptions;
+
+typedef struct RunsortStats
+{
+	int64 rows;			 /* put or imported */
+	int64 runs;			 /* sorted runs, on tape or in memory */
+	int64 fan_in;		 /* runs in the widest merge */
+	int merge_passes;	 /* the most merges that any row went through */
+	int64 peak_memory;	 /* bytes */
+	int64 temp_bytes;	 /* size of the temporary files */
+	int64 bytes_written; /* to those files */
+	int64 bytes_read;	 /* from them, so far */
+	double pool_fill;	 /* share of the last merge's pool that held rows */
+	int64 repaired_rows; /* moved after a guessed key misplaced them */
+	bool top_n;			 /* the bound discarded rows */
+	bool materialized;	 /* the last merge went to tape, for random access */
+	instr_time duration; /* from begin to sorted, and in merging since */
+} RunsortStats;
+
+/*
+ * The Runsort lives in a child of the current memory context.  It copies what
+ * it needs of the descriptor and the keys.  A column may be in several keys.
+ */
+extern Runsort *runsort_create(TupleDesc desc, const RunsortKeyDef *keys,
+							   int nkeys);
+extern void runsort_destroy(Runsort *sort);
+
+/* Any temporary file will belong to the resource owner current at begin. */
+extern void runsort_begin(Runsort *sort, const RunsortOptions *options);
+extern void runsort_end(Runsort *sort);
+
+/*
+ * Copy a row in.  As in a heap tuple, toasted values stay toasted, expanded
+ * ones are flattened, and short ones lose their four-byte header.
+ */
+extern void runsort_put(Runsort *sort, const Datum *values, const bool *isnull);
+extern void runsort_sort(Runsort *sort);
+
+/*
+ * Fetch the next or previous row, with the cursor rules of tuplesort.  Values
+ * passed by reference last until the next call on this sort, other than mark
+ * and stats.  Neither put nor get checks for interrupts on every row.
+ */
+extern bool runsort_get(Runsort *sort, bool forward, Datum *values,
+						bool *isnull);
+extern void runsort_rescan(Runsort *sort);
+extern void runsort_mark(Runsort *sort);
+extern void runsort_restore(Runsort *sort);
+
+/*
+ * Parallel sorts.  Export writes a participant's runs to the file set named at
+ * begin.  Import adds them to a sort of the same shape, as if they had been
+ * put after its own rows; the file set must outlive that sort's end.
+ */
+extern void runsort_export(Runsort *sort);
+extern void runsort_import(Runsort *sort, FileSet *fileset, int participant);
+
+/* Valid once the rows are sorted or exported, and until the next begin. */
+extern const RunsortStats *runsort_stats(Runsort *sort);
+
+/* The name of the sort kernel that this CPU gets. */
+extern const char *runsort_kernel_name(void);
+
+#endif /* RUNSORT_H */

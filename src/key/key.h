@@ -1,0 +1,81 @@
+/*
+ * key.h
+ *	  Sort keys: values as bytes that compare like unsigned integers.
+ *
+ * A codec maps each value to a string of key bytes, thought of as padded with
+ * zeros for ever.  The string is never stored: the engine asks for eight bytes
+ * at a time, for many values at once, and only as far as it needs to tell the
+ * values apart.  Codecs see neither NULLs nor DESC, which the engine applies.
+ */
+#ifndef RUNSORT_KEY_H
+#define RUNSORT_KEY_H
+
+#include "utils/sortsupport.h"
+
+/* One sort column, as its caller describes it. */
+typedef struct RunsortKeyDef
+{
+	int column;	  /* index into the row's values, from 0 */
+	Oid opfamily; /* a btree operator family */
+	Oid type;	  /* the input type within that family */
+	Oid collation;
+	bool descending;
+	bool nulls_first;
+} RunsortKeyDef;
+
+typedef struct RunsortKey RunsortKey;
+
+/*
+ * The methods get values as they were put, so possibly toasted.  They run in a
+ * short-lived memory context, but must free what they allocate for each value.
+ */
+typedef struct RunsortCodec
+{
+	/*
+	 * Set words[i] to the key bytes offset to offset + 7 of values[i], the
+	 * first being the most significant.  Returns whether the key of any of
+	 * these values goes on after that.
+	 */
+	bool (*encode)(RunsortKey *key, const Datum *values, int count, Size offset,
+				   uint64 *words);
+
+	/*
+	 * Optional, for long keys.  The keys of "model" and of all the values are
+	 * known to agree before "offset".  Return an offset, from "offset" to
+	 * "limit", before which they still do.  It must be one that "encode"
+	 * accepts, and is not past the end of the model's key, unless "offset" is.
+	 */
+	Size (*skip_shared)(RunsortKey *key, Datum model, const Datum *values,
+						int count, Size offset, Size limit);
+
+	/*
+	 * Optional, for guesses.  Sees every value before it is first encoded.
+	 * It may change the key of any value: the engine keeps no word across it.
+	 */
+	void (*learn)(RunsortKey *key, const Datum *values, int count);
+
+	/* May an offset be any number, rather than a multiple of eight? */
+	bool any_offset;
+
+	/*
+	 * Do keys compare exactly as the values do, equality included?  If not
+	 * they are a guess, and the engine proves the order with the comparator.
+	 */
+	bool exact;
+} RunsortCodec;
+
+struct RunsortKey
+{
+	SortSupportData ssup;	   /* the comparator, with DESC and NULLS FIRST */
+	const RunsortCodec *codec; /* NULL if there is only the comparator */
+	void *state;			   /* the codec's own, in ssup.ssup_cxt */
+};
+
+/* Describe the key that an ordering operator ("<" or ">") stands for. */
+extern RunsortKeyDef runsort_key_from_operator(int column, Oid sort_operator,
+											   Oid collation, bool nulls_first);
+
+/* Fill in a zeroed key.  What it needs lives in the current memory context. */
+extern void runsort_key_init(RunsortKey *key, const RunsortKeyDef *def);
+
+#endif /* RUNSORT_KEY_H */
