@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# Functions shared by the scripts that test and benchmark pg_runsort.
+
+# The major version that Debian 12 packages.  Others come from conda-forge.
+DEBIAN_MAJOR=15
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+as_root() {
+	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# PostgreSQL refuses to run as root.  "nobody" owns no cluster of the user's.
+as_server_user() {
+	if ((EUID == 0)); then
+		setpriv --reuid=nobody --regid=nogroup --clear-groups "$@"
+	else
+		"$@"
+	fi
+}
+
+give_to_server_user() {
+	((EUID != 0)) || chown -R nobody:nogroup "$@"
+}
+
+# Root's cache is outside its home, which the server's user cannot enter.
+cache_dir() {
+	local default=${XDG_CACHE_HOME:-$HOME/.cache}
+	((EUID != 0)) || default=/var/cache
+	realpath -m "${RUNSORT_CACHE:-$default/pg_runsort}"
+}
+
+# Prints NAME=VERSION for each installed package that matches an argument.
+installed_packages() {
+	{ dpkg-query -W -f '${db:Status-Status} ${Package}=${Version}\n' "$@" 2>/dev/null || true; } |
+		sed -n 's/^installed //p'
+}
+
+# Installs those of the Debian packages that are missing.  An upgrade of a
+# server would restart its clusters, so installed servers keep their version.
+install_packages() {
+	local package missing=() servers
+	for package; do
+		[[ $(installed_packages "$package") ]] || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+
+	echo "Installing ${missing[*]}" >&2
+	mapfile -t servers < <(installed_packages postgresql-common 'postgresql-[0-9][0-9]')
+	as_root apt-get update -qq >&2
+	as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+		apt-get install -qq --no-install-recommends --no-remove \
+		"${missing[@]}" "${servers[@]}" >&2
+}
+
+# Installs Debian's server without the cluster that it would create and start.
+install_debian_server() (
+	conf=/etc/postgresql-common/createcluster.d/pg_runsort.conf
+	[[ ! $(installed_packages "postgresql-$DEBIAN_MAJOR") ]] || exit 0
+	trap 'as_root rm -f "$conf"' EXIT
+	as_root mkdir -p "${conf%/*}"
+	echo 'create_main_cluster = false' | as_root tee "$conf" >/dev/null
+	install_packages "postgresql-$DEBIAN_MAJOR"
+)
+
+# Sets PG_CONFIG to a server of the given major version, installed if missing.
+provide_server() {
+	local major=$1 prefix
+	[[ $major =~ ^1[5-8]$ ]] || die "PG_MAJOR must be 15, 16, 17 or 18, not \"$major\""
+	if ((major == DEBIAN_MAJOR)); then
+		install_debian_server
+		install_packages "postgresql-server-dev-$major" make gcc g++ pkg-config libhwy-dev
+		prefix=/usr/lib/postgresql/$major
+	else
+		install_packages make
+		prefix=$(cache_dir)/pg$major
+		if [[ ! -x $prefix/bin/pg_config ]]; then
+			command -v micromamba >/dev/null ||
+				die "PostgreSQL $major comes from conda-forge: install micromamba, or set PG_CONFIG"
+			echo "Installing PostgreSQL $major in $prefix" >&2
+			micromamba create -qy -p "$prefix" -c conda-forge "postgresql=$major" \
+				gcc_linux-64 gxx_linux-64 sysroot_linux-64=2.17 libhwy pkg-config >&2
+		fi
+	fi
+	export PG_CONFIG=$prefix/bin/pg_config
+}
