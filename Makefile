@@ -26,3 +26,8 @@ PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 $(OBJS): $(wildcard src/*.h src/*/*.h)
+
+# All the tests, on a throw-away server.
+.PHONY: test
+test:
+	test/run
