@@ -1,0 +1,110 @@
+"""Compares random sorts on the engine with stock PostgreSQL's, byte for byte.
+
+Works in a schema of its own, in the database that the PG* variables name:
+
+    test/with-server python3 test/differential --seed 7 --queries 5000
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from itertools import zip_longest
+from random import Random
+
+import columns
+from queries import Query, random_query
+from tables import random_table
+
+QUERIES_PER_TABLE = 8
+
+# The timeout turns an endless loop into a failure.
+SESSION = """\
+SET client_min_messages = warning;
+SET search_path = runsort_differential, public;
+SET statement_timeout = '2min';
+"""
+SETUP = """\
+CREATE EXTENSION IF NOT EXISTS pg_runsort SCHEMA public;
+DROP SCHEMA IF EXISTS runsort_differential CASCADE;
+CREATE SCHEMA runsort_differential;
+"""
+
+
+class Failure(Exception):
+    pass
+
+
+def psql(script: str) -> bytes:
+    result = subprocess.run(
+        ["psql", "-XAtq", "-v", "ON_ERROR_STOP=1", "-P", "null=(null)"],
+        input=(SESSION + script).encode(),
+        capture_output=True,
+        env={**os.environ, "PGCLIENTENCODING": "UTF8"},
+        check=False,
+    )
+    if result.returncode != 0:
+        raise Failure(result.stderr.decode(errors="replace").strip())
+    return result.stdout
+
+
+def compare(query: Query) -> None:
+    expected, actual = psql(query.stock), psql(query.engine)
+    if actual == expected:
+        return
+    lines = enumerate(zip_longest(expected.split(b"\n"), actual.split(b"\n")), 1)
+    number, (want, got) = next(line for line in lines if line[1][0] != line[1][1])
+    raise Failure(f"line {number} differs\nstock:  {want!r:.200}\nengine: {got!r:.200}")
+
+
+def report(number: int, seed: int, failure: Failure, script: str) -> None:
+    """Prints a script for psql, with the failure as its opening comment."""
+    for line in f"Query {number} of seed {seed} failed: {failure}".splitlines():
+        print("--", line)
+    print(SESSION + script)
+
+
+def run(seed: int, numbers: range) -> bool:
+    """Runs the numbered queries, and stops at the first that fails."""
+    setup, collations = SETUP + columns.SCHEMA, list(columns.COLLATIONS)
+    if psql("SELECT 1 FROM pg_collation WHERE collprovider = 'i' LIMIT 1;"):
+        setup += columns.ICU_SCHEMA
+        collations += columns.ICU_COLLATIONS
+    psql(setup)
+
+    for number in numbers:
+        table_rng = Random(f"{seed} table {number // QUERIES_PER_TABLE}")
+        table = random_table(table_rng, tuple(collations))
+        query = random_query(Random(f"{seed} query {number}"), table)
+        try:
+            if number == numbers.start or number % QUERIES_PER_TABLE == 0:
+                psql(table.script)
+            compare(query)
+        except Failure as failure:
+            outputs = f"\\o stock.out\n{query.stock}\\o engine.out\n{query.engine}"
+            report(number, seed, failure, setup + table.script + outputs)
+            return False
+    print(f"{len(numbers)} queries of seed {seed} agree with stock")
+    return True
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="test/differential",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--seed", type=int, default=1, help="default: %(default)s")
+    parser.add_argument("--queries", type=int, default=400, help="default: %(default)s")
+    parser.add_argument("--first", type=int, default=0, help="the query to start at")
+    args = parser.parse_args()
+    if args.queries < 1:
+        parser.error("--queries must be at least 1")
+    try:
+        sys.exit(0 if run(args.seed, range(args.first, args.first + args.queries)) else 1)
+    except Failure as failure:
+        sys.exit(str(failure))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""Random tables: some key columns, a payload, and an order on disk."""
+
+from dataclasses import dataclass
+from random import Random
+
+from columns import Column, noise, one_in, random_column
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table t with these columns, a unique "id" and a text "payload"."""
+
+    rows: int
+    columns: list[Column]
+    widest_row: int
+    script: str
+
+
+def random_payload(rng: Random, rows: int) -> tuple[str, int]:
+    """Returns an expression, and its greatest length."""
+    longest = rng.choice((0, 32, 32, 192, 192, 4000 if rows < 3000 else 128))
+    repeats = rng.choice((f"{longest // 32}", f"abs({noise(rng)} % {longest // 32 + 1})::int"))
+    if rng.random() < 0.2:
+        longest = rng.choice((9000, 70_000, 300_000))
+        repeats = f"CASE WHEN {one_in(rng, rows // 8 + 1)} THEN {longest // 32} ELSE {repeats} END"
+    return f"nullif(repeat(md5(g::text), {repeats}), '')", longest
+
+
+def random_layout(rng: Random, rows: int, columns: list[Column]) -> str:
+    """Returns the ORDER BY list that lays the rows out."""
+    if rng.random() < 0.5:
+        return "id"
+    keys = ", ".join(column.name for column in columns)
+    rank = f"row_number() OVER (ORDER BY {keys}, id)"
+    return rng.choice(
+        (
+            rank,
+            f"-{rank}",
+            f"{rank} + hashint4(id) % 20",
+            f"CASE WHEN id % 500 = 0 THEN id ELSE {rank} END, id",
+            f"{rank} % {rng.choice((2, 7, 100))}, {rank}",
+            f"{rank} % {rows + (rows == 0)}",
+        )
+    )
+
+
+def random_table(rng: Random, collations: tuple[str, ...]) -> Table:
+    rows = rng.randint(*rng.choice(((0, 3), (4, 300), *[(300, 8000)] * 4, (8000, 50_000))))
+    columns = [random_column(rng, f"c{i}", rows, collations) for i in range(rng.randint(1, 5))]
+    payload, longest = random_payload(rng, rows)
+    values = "".join(f"    {column.expression} AS {column.name},\n" for column in columns)
+    script = f"""\
+SET pg_runsort.enabled = off;
+CREATE TEMP VIEW source AS
+  SELECT g AS id,
+{values}    {payload} AS payload
+  FROM generate_series(1, {rows}) g;
+DROP TABLE IF EXISTS t;
+CREATE UNLOGGED TABLE t (LIKE source) WITH (autovacuum_enabled = off);
+ALTER TABLE t ALTER payload SET STORAGE {rng.choice(("EXTENDED", "EXTERNAL"))};
+INSERT INTO t SELECT * FROM source ORDER BY {random_layout(rng, rows, columns)};
+"""
+
+    # Without statistics the engine is told to expect a wrong number of rows.
+    script += rng.choice(("", "ANALYZE t (id);\n"))
+    return Table(rows, columns, longest + sum(column.width for column in columns), script)
