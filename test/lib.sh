@@ -87,3 +87,15 @@ provide_server() {
 	fi
 	export PG_CONFIG=$prefix/bin/pg_config
 }
+
+# provide_venv DIR REQUIREMENTS...: a Python environment with those packages.
+provide_venv() {
+	local venv=$1
+	shift
+	! cat "$@" | cmp -s - "$venv/requirements.txt" || return 0
+	install_packages python3-venv
+	echo "Installing Python packages in $venv" >&2
+	/usr/bin/python3 -m venv "$venv"
+	"$venv/bin/pip" install -q --disable-pip-version-check -r <(cat "$@") >&2
+	cat "$@" >"$venv/requirements.txt"
+}
