@@ -1,0 +1,138 @@
+/*
+ * cost.c
+ *	  The cost model: how to divide memory, and how large to make things.
+ *
+ * Sizes of runs count each row and its entry.  The constants come from the
+ * sweeps in bench/.  The optima are broad, so they describe any recent CPU
+ * rather than this one.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "engine/cost.h"
+#include "engine/run.h"
+
+#define KB ((Size) 1024)
+#define MB (1024 * KB)
+
+/* What one core can count on of the second-level and last-level caches. */
+#define NEAR_CACHE (512 * KB)
+#define FAR_CACHE (8 * MB)
+
+/* Bookkeeping gets this much on top of the least work_mem. */
+#define MIN_ARENA (56 * KB)
+
+/* For holes in the file, memory contexts, and what comparators allocate. */
+#define MISCELLANY (32 * KB)
+
+#define MIN_RUNS 128
+#define MIN_RUN_SIZE (4 * KB)
+
+/* Reads of this size cost little more per byte than larger ones. */
+#define GOOD_READ (128 * KB)
+#define MAX_PARTITION (1024 * MB)
+
+/* Beyond this, a merge's batches and partitions fall out of the caches. */
+#define GOOD_FAN_IN 64
+
+static Size
+clamp(Size value, Size least, Size most)
+{
+	return Min(Max(value, least), most);
+}
+
+RunsortBudget
+runsort_cost_budget(const RunsortOptions *options, Size fixed_overhead)
+{
+	Size memory = options->memory_kb * KB;
+	RunsortBudget budget;
+	Size overhead;
+
+	budget.write_buffer = clamp(memory / 32, BLCKSZ, 256 * KB);
+	budget.fences =
+		options->bound == RUNSORT_NO_BOUND ? 0 : Min(memory / 64, MB);
+	budget.max_runs =
+		(int) clamp(memory / 64 / sizeof(RunsortRun), MIN_RUNS, 16384);
+
+	overhead = fixed_overhead + MISCELLANY + budget.write_buffer +
+			   budget.fences + budget.max_runs * sizeof(RunsortRun);
+	budget.arena = Max(memory, overhead + MIN_ARENA) - overhead;
+
+	/* Small reads cost less than the extra pass that they avoid. */
+	if (options->merge_buffer_kb > 0)
+		budget.merge_buffer = options->merge_buffer_kb * KB;
+	else
+		budget.merge_buffer = memory < MB ? BLCKSZ / 2 : BLCKSZ;
+	budget.merge_buffer =
+		Min(budget.merge_buffer, Min(budget.arena / 5 * 2, MAX_PARTITION));
+	return budget;
+}
+
+/*
+ * The size of the next run, for input of about "expected_size" in all.
+ *
+ * Small runs are sorted and written within the cache, and let the rest of
+ * memory hold rows that are never written.  Large runs make for a narrow merge
+ * with large reads.  So runs are as small as the merge allows.
+ */
+Size
+runsort_cost_run_size(const RunsortOptions *options,
+					  const RunsortBudget *budget, double expected_size)
+{
+	Size fan_in;
+	Size least;
+	double wanted;
+
+	if (options->run_size_kb > 0)
+		return clamp(options->run_size_kb * KB, MIN_RUN_SIZE, budget->arena);
+
+	/* The more rows a top-N sort sees at once, the more it can discard. */
+	if (options->bound != RUNSORT_NO_BOUND)
+		return budget->arena;
+
+	fan_in = clamp(budget->arena / Max(budget->merge_buffer * 2, GOOD_READ), 1,
+				   GOOD_FAN_IN);
+	least = Min(budget->arena / 4, FAR_CACHE);
+	wanted = Min(expected_size / (double) fan_in, (double) budget->arena);
+	return Max(least, (Size) wanted);
+}
+
+/* The size of a partition of the merge pool, memory permitting. */
+Size
+runsort_cost_partition(const RunsortOptions *options,
+					   const RunsortBudget *budget, int nruns)
+{
+	if (options->merge_buffer_kb > 0)
+		return budget->merge_buffer;
+	return clamp(FAR_CACHE / nruns, GOOD_READ, NEAR_CACHE);
+}
+
+/*
+ * The most rows that one run offers to a batch.  A batch should fit the cache,
+ * but it costs a binary search in each run however few rows that gives.
+ */
+Size
+runsort_cost_window(int nruns, double row_size)
+{
+	Size batch = (Size) (NEAR_CACHE / (row_size + 2 * sizeof(RunsortEntry)));
+
+	return Max(batch / nruns, 96);
+}
+
+/* Roughly the memory limit under which this input would need only one merge. */
+double
+runsort_cost_one_pass_memory(const RunsortOptions *options,
+							 const RunsortBudget *budget, double total_size)
+{
+	double margin = 1.25;
+	double reservation =
+		(double) Max(options->merge_buffer_kb * KB, budget->merge_buffer);
+	double memory = sqrt(total_size * Max(reservation, BLCKSZ));
+
+	if (options->run_size_kb > 0)
+		memory = Max(memory,
+					 total_size * reservation /
+						 (double) Max(options->run_size_kb * KB, MIN_RUN_SIZE));
+	return memory * margin + MISCELLANY;
+}

@@ -1,0 +1,214 @@
+/*
+ * output.c
+ *	  Handing out the sorted rows.
+ *
+ * Whatever their source, rows are read from a batch.  Only what happens at the
+ * batch's ends differs.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "engine/state.h"
+
+/* Make a frame the current batch.  The arena holds its rows, then its entries.
+ */
+static void
+load_frame(Runsort *sort, RunsortTape frame)
+{
+	RunsortFrameHeader header;
+
+	sort->position.frame = frame;
+	runsort_tape_read(sort->file, &frame, &header, sizeof(header), false);
+	if ((Size) header.size > sort->frame_space)
+		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+				errmsg("invalid frame in temporary file"));
+	runsort_tape_read(sort->file, &frame, sort->arena, header.size, false);
+	sort->previous_frame = header.previous;
+	sort->next_frame = frame;
+	runsort_batch_list(&sort->batch, &sort->order.layout, sort->arena,
+					   header.size,
+					   (RunsortEntry *) (sort->arena + sort->frame_space));
+}
+
+/* Run the last merge to its end, onto a tape of frames. */
+static void
+materialize(Runsort *sort)
+{
+	RunsortWriter writer = runsort_writer_begin(sort, true);
+	Size most_rows = RUNSORT_FRAME_SIZE(sort) / sort->order.layout.unit;
+	Size widest = RUNSORT_FRAME_SIZE(sort);
+	RunsortBatch batch;
+	Size needed;
+
+	while (runsort_passes_next_batch(sort, &batch))
+		runsort_writer_add(&writer, batch);
+	sort->first_frame = runsort_writer_end(&writer);
+	sort->stats.materialized = true;
+
+	/* Trade the pool for the little that reading frames takes. */
+	for (int i = 0; i < sort->nruns; i++)
+		widest = Max(widest, sort->runs[i].widest);
+	sort->frame_space = MAXALIGN(widest);
+	needed = runsort_size_with_entries(sort->frame_space, (int64) most_rows);
+	sort->top = 0;
+	runsort_arena_replace(sort, needed);
+	runsort_arena_note_use(sort, sort->arena + needed);
+	load_frame(sort, sort->first_frame);
+}
+
+static bool
+all_in_memory(const Runsort *sort)
+{
+	return sort->file == NULL && sort->imported_files == NIL;
+}
+
+/* With every run closed, do what is needed to return the first row. */
+void
+runsort_output_begin(Runsort *sort)
+{
+	sort->position = (RunsortPosition) {0};
+	sort->batch.count = 0;
+
+	/* Random access to several runs would take a tape, so make them one. */
+	if (all_in_memory(sort) &&
+		(sort->options.run_size_kb == 0 || sort->options.random_access))
+		runsort_runs_coalesce(sort);
+
+	if (sort->nruns == 0)
+		sort->source = RUNSORT_FROM_MEMORY;
+	else if (sort->nruns == 1 && runsort_run_in_memory(sort->runs))
+	{
+		sort->source = RUNSORT_FROM_MEMORY;
+		sort->batch =
+			runsort_runs_sort(sort, sort->runs, runsort_arena_above_rows(sort),
+							  0, runsort_rows_wanted(sort, sort->runs->rows));
+		sort->stats.runs++;
+	}
+	else
+	{
+		sort->source = sort->options.random_access ? RUNSORT_FROM_FRAMES :
+													 RUNSORT_FROM_MERGE;
+		runsort_passes_begin_last(sort);
+		if (sort->source == RUNSORT_FROM_FRAMES)
+			materialize(sort);
+	}
+	sort->mark = sort->position;
+}
+
+/* Replace the batch by the one after it, if there is one. */
+static bool
+next_batch(Runsort *sort)
+{
+	MemoryContext caller_context;
+	instr_time start;
+	bool found;
+
+	if (sort->source == RUNSORT_FROM_MEMORY)
+		return false;
+	if (sort->source == RUNSORT_FROM_FRAMES)
+	{
+		found = sort->next_frame.length > 0;
+		if (found)
+			load_frame(sort, sort->next_frame);
+		return found;
+	}
+
+	INSTR_TIME_SET_CURRENT(start);
+	caller_context = MemoryContextSwitchTo(sort->call_context);
+	found = runsort_passes_next_batch(sort, &sort->batch);
+	MemoryContextSwitchTo(caller_context);
+	runsort_add_time(sort, start);
+	return found;
+}
+
+static bool
+previous_batch(Runsort *sort)
+{
+	if (sort->source != RUNSORT_FROM_FRAMES ||
+		sort->position.frame.length == sort->first_frame.length)
+		return false;
+	load_frame(sort, runsort_tape_seek(sort->file, sort->first_frame,
+									   sort->previous_frame));
+	return true;
+}
+
+/*
+ * Every move but a step forward within the batch.  Returns whether there is a
+ * current row.  The rules are those of tuplesort_gettuple_common().
+ */
+static pg_noinline bool
+move(Runsort *sort, bool forward)
+{
+	RunsortPosition *position = &sort->position;
+
+	if (forward)
+	{
+		position->past_end = !next_batch(sort);
+		if (!position->past_end)
+			position->returned = 1;
+		return !position->past_end;
+	}
+
+	Assert(sort->options.random_access);
+	if (position->past_end)
+		position->past_end = false;
+	else if (position->returned > 0 && --position->returned == 0 &&
+			 previous_batch(sort))
+		position->returned = sort->batch.count;
+	return position->returned > 0;
+}
+
+bool
+runsort_get(Runsort *sort, bool forward, Datum *values, bool *isnull)
+{
+	const RunsortBatch *batch = &sort->batch;
+	Size current = sort->position.returned;
+
+	if (likely(forward && current < batch->count))
+		sort->position.returned++;
+	else if (move(sort, forward))
+		current = sort->position.returned - 1;
+	else
+		return false;
+
+	/* Merges and frames have just brought their rows into the cache. */
+	if (sort->source == RUNSORT_FROM_MEMORY)
+		runsort_batch_prefetch(batch, &sort->order.layout, current);
+	runsort_row_deform(&sort->order.layout,
+					   runsort_batch_row(batch, batch->entries[current]),
+					   values, isnull);
+	return true;
+}
+
+static void
+go_to(Runsort *sort, RunsortPosition position)
+{
+	Assert(sort->options.random_access);
+	if (position.frame.length != sort->position.frame.length)
+		load_frame(sort, position.frame);
+	sort->position = position;
+}
+
+void
+runsort_rescan(Runsort *sort)
+{
+	RunsortPosition start = {0};
+
+	if (sort->source == RUNSORT_FROM_FRAMES)
+		start.frame = sort->first_frame;
+	go_to(sort, start);
+	sort->mark = start;
+}
+
+void
+runsort_mark(Runsort *sort)
+{
+	sort->mark = sort->position;
+}
+
+void
+runsort_restore(Runsort *sort)
+{
+	go_to(sort, sort->mark);
+}

@@ -1,0 +1,26 @@
+/*
+ * vqsort.h
+ *	  The C face of Highway's vectorised quicksort.
+ */
+#ifndef RUNSORT_VQSORT_H
+#define RUNSORT_VQSORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C"
+{
+#endif
+
+	/* The instruction set that vqsort will use, or NULL if it must not be
+	 * called. */
+	extern const char *runsort_vqsort_target(void);
+
+	extern void runsort_vqsort(uint64_t *keys, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* RUNSORT_VQSORT_H */
