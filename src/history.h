@@ -10,9 +10,9 @@
 /* A caller's handle on its line.  Set "kind" and "role", and zero the rest. */
 typedef struct RunsortHistoryLine
 {
-	const char *kind; /* a constant: "sort", "index" */
-	Oid role;		  /* the only role that may see the line */
-	int64 id;		  /* 0 until the line exists */
+	const char *kind;	   /* a constant: "sort", "index" */
+	Oid role;			   /* the only role that may see the line */
+	int64 id;			   /* 0 until the line exists */
 	RunsortStats finished; /* totals of the sorts that have ended */
 	int64 loops;		   /* and their number */
 } RunsortHistoryLine;
