@@ -64,7 +64,7 @@ def report(number: int, seed: int, failure: Failure, script: str) -> None:
     print(SESSION + script)
 
 
-def run(seed: int, numbers: range) -> bool:
+def run(seed: int, numbers: range, max_rows: int) -> bool:
     """Runs the numbered queries, and stops at the first that fails."""
     setup, collations = SETUP + columns.SCHEMA, list(columns.COLLATIONS)
     if psql("SELECT 1 FROM pg_collation WHERE collprovider = 'i' LIMIT 1;"):
@@ -74,7 +74,7 @@ def run(seed: int, numbers: range) -> bool:
 
     for number in numbers:
         table_rng = Random(f"{seed} table {number // QUERIES_PER_TABLE}")
-        table = random_table(table_rng, tuple(collations))
+        table = random_table(table_rng, tuple(collations), max_rows)
         query = random_query(Random(f"{seed} query {number}"), table)
         try:
             if number == numbers.start or number % QUERIES_PER_TABLE == 0:
@@ -97,11 +97,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="default: %(default)s")
     parser.add_argument("--queries", type=int, default=400, help="default: %(default)s")
     parser.add_argument("--first", type=int, default=0, help="the query to start at")
+    parser.add_argument("--max-rows", type=int, default=50_000, help="default: %(default)s")
     args = parser.parse_args()
-    if args.queries < 1:
-        parser.error("--queries must be at least 1")
+    if min(args.queries, args.max_rows) < 1:
+        parser.error("--queries and --max-rows must be at least 1")
+    numbers = range(args.first, args.first + args.queries)
     try:
-        sys.exit(0 if run(args.seed, range(args.first, args.first + args.queries)) else 1)
+        sys.exit(0 if run(args.seed, numbers, args.max_rows) else 1)
     except Failure as failure:
         sys.exit(str(failure))
 

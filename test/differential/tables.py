@@ -44,8 +44,8 @@ def random_layout(rng: Random, rows: int, columns: list[Column]) -> str:
     )
 
 
-def random_table(rng: Random, collations: tuple[str, ...]) -> Table:
-    rows = rng.randint(*rng.choice(((0, 3), (4, 300), *[(300, 8000)] * 4, (8000, 50_000))))
+def random_table(rng: Random, collations: tuple[str, ...], max_rows: int) -> Table:
+    rows = rng.randint(0, rng.choice((3, 300, *[max_rows // 6] * 3, max_rows, max_rows)))
     columns = [random_column(rng, f"c{i}", rows, collations) for i in range(rng.randint(1, 5))]
     payload, longest = random_payload(rng, rows)
     values = "".join(f"    {column.expression} AS {column.name},\n" for column in columns)
