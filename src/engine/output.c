@@ -35,15 +35,15 @@ load_frame(Runsort *sort, RunsortTape frame)
 static void
 materialize(Runsort *sort)
 {
-	RunsortWriter writer = runsort_writer_begin(sort, true);
+	RunsortRowWriter writer = runsort_row_writer_begin(sort, true);
 	Size most_rows = RUNSORT_FRAME_SIZE(sort) / sort->order.layout.unit;
 	Size widest = RUNSORT_FRAME_SIZE(sort);
 	RunsortBatch batch;
 	Size needed;
 
 	while (runsort_passes_next_batch(sort, &batch))
-		runsort_writer_add(&writer, batch);
-	sort->first_frame = runsort_writer_end(&writer);
+		runsort_row_writer_add(&writer, batch);
+	sort->first_frame = runsort_row_writer_end(&writer);
 	sort->stats.materialized = true;
 
 	/* Trade the pool for the little that reading frames takes. */

@@ -103,7 +103,7 @@ static void
 merge_to_tape(Runsort *sort, Stretch stretch)
 {
 	RunsortRun *runs = sort->runs + stretch.first;
-	RunsortWriter writer = runsort_writer_begin(sort, false);
+	RunsortRowWriter writer = runsort_row_writer_begin(sort, false);
 	RunsortRun merged = {.file = sort->file};
 	RunsortBatch batch;
 
@@ -117,9 +117,9 @@ merge_to_tape(Runsort *sort, Stretch stretch)
 	while (runsort_passes_next_batch(sort, &batch))
 	{
 		merged.rows += (int64) batch.count;
-		runsort_writer_add(&writer, batch);
+		runsort_row_writer_add(&writer, batch);
 	}
-	merged.tape = runsort_writer_end(&writer);
+	merged.tape = runsort_row_writer_end(&writer);
 
 	runs[0] = merged;
 	sort->nruns -= stretch.count - 1;

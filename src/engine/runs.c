@@ -144,7 +144,7 @@ write_run(Runsort *sort, int position)
 	RunsortBatch batch =
 		runsort_runs_sort(sort, run, runsort_arena_above_rows(sort), 0,
 						  runsort_rows_wanted(sort, run->rows));
-	RunsortWriter writer;
+	RunsortRowWriter writer;
 
 	if (runsort_is_bounded(sort))
 		runsort_cutoff_add_run(&sort->cutoff, &sort->order, &batch,
@@ -159,9 +159,9 @@ write_run(Runsort *sort, int position)
 		return;
 	}
 
-	writer = runsort_writer_begin(sort, false);
-	runsort_writer_add(&writer, batch);
-	run->tape = runsort_writer_end(&writer);
+	writer = runsort_row_writer_begin(sort, false);
+	runsort_row_writer_add(&writer, batch);
+	run->tape = runsort_row_writer_end(&writer);
 	run->file = sort->file;
 	run->rows = (int64) batch.count;
 	runsort_trace(sort, "wrote run %lld, of %lld rows",

@@ -19,7 +19,7 @@ void
 runsort_export(Runsort *sort)
 {
 	MemoryContext caller_context = MemoryContextSwitchTo(sort->call_context);
-	RunsortFile *file = runsort_writer_file(sort);
+	RunsortFile *file = runsort_row_writer_file(sort);
 	Trailer trailer = {0};
 
 	Assert(sort->options.fileset != NULL && sort->imported_files == NIL);

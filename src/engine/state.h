@@ -39,13 +39,13 @@ typedef struct RunsortFrameHeader
 	(Min((sort)->budget.write_buffer, 2 * BLCKSZ) - sizeof(RunsortFrameHeader))
 
 /* Writes rows to a new tape of the sort's own file. */
-typedef struct RunsortWriter
+typedef struct RunsortRowWriter
 {
 	Runsort *sort;
 	bool framed;
 	Size buffered;
 	RunsortTapePlace last_frame;
-} RunsortWriter;
+} RunsortRowWriter;
 
 /* A place in the sorted rows. */
 typedef struct RunsortPosition
@@ -139,11 +139,12 @@ extern RunsortBatch runsort_runs_sort(Runsort *sort, RunsortRun *run,
 									  RunsortEntry *entries, Size from,
 									  Size to);
 
-/* writer.c */
-extern RunsortFile *runsort_writer_file(Runsort *sort);
-extern RunsortWriter runsort_writer_begin(Runsort *sort, bool framed);
-extern void runsort_writer_add(RunsortWriter *writer, RunsortBatch batch);
-extern RunsortTape runsort_writer_end(RunsortWriter *writer);
+/* row_writer.c */
+extern RunsortFile *runsort_row_writer_file(Runsort *sort);
+extern RunsortRowWriter runsort_row_writer_begin(Runsort *sort, bool framed);
+extern void runsort_row_writer_add(RunsortRowWriter *writer,
+								   RunsortBatch batch);
+extern RunsortTape runsort_row_writer_end(RunsortRowWriter *writer);
 
 /* passes.c */
 extern void runsort_passes_shorten_list(Runsort *sort);

@@ -1,5 +1,5 @@
 /*
- * writer.c
+ * row_writer.c
  *	  Writing batches of rows to tape, in the order of their entries.
  *
  * A tape is normally just rows, back to back.  For random access each write is
@@ -13,7 +13,7 @@
 
 /* The sort's own temporary file, which is created when first needed. */
 RunsortFile *
-runsort_writer_file(Runsort *sort)
+runsort_row_writer_file(Runsort *sort)
 {
 	if (sort->file == NULL)
 	{
@@ -28,22 +28,22 @@ runsort_writer_file(Runsort *sort)
 	return sort->file;
 }
 
-RunsortWriter
-runsort_writer_begin(Runsort *sort, bool framed)
+RunsortRowWriter
+runsort_row_writer_begin(Runsort *sort, bool framed)
 {
-	runsort_tape_begin(runsort_writer_file(sort));
-	return (RunsortWriter) {.sort = sort, .framed = framed};
+	runsort_tape_begin(runsort_row_writer_file(sort));
+	return (RunsortRowWriter) {.sort = sort, .framed = framed};
 }
 
 static inline Size
-header_size(const RunsortWriter *writer)
+header_size(const RunsortRowWriter *writer)
 {
 	return writer->framed ? sizeof(RunsortFrameHeader) : 0;
 }
 
 /* Write out the buffer, with a header for "frame_size" bytes of rows. */
 static void
-flush(RunsortWriter *writer, Size frame_size)
+flush(RunsortRowWriter *writer, Size frame_size)
 {
 	Runsort *sort = writer->sort;
 
@@ -60,7 +60,7 @@ flush(RunsortWriter *writer, Size frame_size)
 }
 
 void
-runsort_writer_add(RunsortWriter *writer, RunsortBatch batch)
+runsort_row_writer_add(RunsortRowWriter *writer, RunsortBatch batch)
 {
 	Runsort *sort = writer->sort;
 	const RunsortLayout *layout = &sort->order.layout;
@@ -91,7 +91,7 @@ runsort_writer_add(RunsortWriter *writer, RunsortBatch batch)
 }
 
 RunsortTape
-runsort_writer_end(RunsortWriter *writer)
+runsort_row_writer_end(RunsortRowWriter *writer)
 {
 	if (writer->buffered > 0)
 		flush(writer, writer->buffered);
