@@ -3,8 +3,10 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).c
 
 MODULE_big = pg_runsort
 OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c))
+SOURCES = $(sort $(wildcard src/*.[ch] src/*/*.[ch] src/*/*.cpp))
 DATA = $(wildcard sql/$(EXTENSION)--*.sql)
 PG_CPPFLAGS += -Isrc -DRUNSORT_VERSION='"$(EXTVERSION)"'
+PG_CPPFLAGS += -DRUNSORT_BUILD_ID=$(firstword $(shell cat $(SOURCES) | cksum))
 
 REGRESS = $(sort $(basename $(notdir $(wildcard expected/*.out))))
 REGRESS_OPTS = --encoding=UTF8
@@ -26,6 +28,9 @@ PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 $(OBJS): $(wildcard src/*.h src/*/*.h)
+
+# Parallel workers check that their library is built from the leader's sources.
+src/btree/parallel.o: $(SOURCES)
 
 # All the tests, on a throw-away server.
 .PHONY: test

@@ -77,4 +77,123 @@ runsort_swap_explain_per_node_hook(explain_per_node_hook_type hook)
 	return previous;
 }
 
+/* The largest btree leaf tuple; before 18 it depends on the page. */
+#if PG_VERSION_NUM >= 180000
+#define RunsortBTMaxItemSize(page) BTMaxItemSize
+#else
+#define RunsortBTMaxItemSize(page) BTMaxItemSize(page)
+#endif
+
+#if PG_VERSION_NUM >= 160000
+#define RunsortRelationLocator(relation) (&(relation)->rd_locator)
+#else
+#define RunsortRelationLocator(relation) (&(relation)->rd_node)
+#endif
+
+/* 17 removed "snapshot too old". */
+#if PG_VERSION_NUM >= 170000
+#define RUNSORT_SNAPSHOTS_EXPIRE false
+#else
+#include "utils/snapmgr.h"
+#define RUNSORT_SNAPSHOTS_EXPIRE OldSnapshotThresholdActive()
+#endif
+
+/* Before 17, the sync of a whole file cannot be left to the next checkpoint. */
+#include "storage/smgr.h"
+#if PG_VERSION_NUM >= 170000
+#define RUNSORT_CAN_REGISTER_SYNC true
+#else
+#define RUNSORT_CAN_REGISTER_SYNC false
+#define smgrregistersync(file, fork) ((void) 0)
+#endif
+
+/* 16 has direct I/O, which leaves the kernel nothing to write back. */
+#include "storage/fd.h"
+static inline void
+runsort_smgr_start_writeback(SMgrRelation file, BlockNumber block, int count)
+{
+#if PG_VERSION_NUM >= 160000
+	if (io_direct_flags & IO_DIRECT_DATA)
+		return;
+#endif
+	smgrwriteback(file, MAIN_FORKNUM, block, count);
+}
+
+/* Overwrite consecutive blocks, with no sync and in as few calls as may be. */
+#if PG_VERSION_NUM >= 170000
+#include "port/pg_iovec.h"
+#endif
+static inline void
+runsort_smgr_write_blocks(SMgrRelation file, BlockNumber block, char *pages,
+						  int count)
+{
+	while (count > 0)
+	{
+		int step = 1;
+#if PG_VERSION_NUM >= 170000
+		const void *buffers[PG_IOV_MAX];
+
+		step = (int) Min(RELSEG_SIZE - block % RELSEG_SIZE, PG_IOV_MAX);
+		step = Min(step, count);
+		for (int i = 0; i < step; i++)
+			buffers[i] = pages + (Size) i * BLCKSZ;
+		smgrwritev(file, MAIN_FORKNUM, block, buffers, step, true);
+#else
+		smgrwrite(file, MAIN_FORKNUM, block, pages, true);
+#endif
+		block += step;
+		pages += (Size) step * BLCKSZ;
+		count -= step;
+	}
+}
+
+/* Before 17, a read stream is one block after another. */
+#if PG_VERSION_NUM >= 170000
+#include "storage/read_stream.h"
+#else
+#include "storage/bufmgr.h"
+
+#define READ_STREAM_MAINTENANCE 0
+#define READ_STREAM_SEQUENTIAL 0
+
+typedef struct ReadStream ReadStream;
+typedef BlockNumber (*ReadStreamBlockNumberCB)(ReadStream *stream,
+											   void *private_data,
+											   void *buffer_data);
+
+struct ReadStream
+{
+	BufferAccessStrategy strategy;
+	Relation relation;
+	ForkNumber fork;
+	ReadStreamBlockNumberCB next_block;
+	void *private_data;
+};
+
+static inline ReadStream *
+read_stream_begin_relation(int flags, BufferAccessStrategy strategy,
+						   Relation relation, ForkNumber fork,
+						   ReadStreamBlockNumberCB next_block,
+						   void *private_data, size_t buffer_data_size)
+{
+	ReadStream *stream = palloc(sizeof(ReadStream));
+
+	*stream = (ReadStream) {strategy, relation, fork, next_block, private_data};
+	return stream;
+}
+
+static inline Buffer
+read_stream_next_buffer(ReadStream *stream, void **buffer_data)
+{
+	BlockNumber block = stream->next_block(stream, stream->private_data, NULL);
+
+	if (block == InvalidBlockNumber)
+		return InvalidBuffer;
+	return ReadBufferExtended(stream->relation, stream->fork, block, RBM_NORMAL,
+							  stream->strategy);
+}
+
+#define read_stream_end(stream) pfree(stream)
+#endif
+
 #endif /* RUNSORT_COMPAT_H */

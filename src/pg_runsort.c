@@ -8,6 +8,7 @@
 
 #include "fmgr.h"
 
+#include "btree/intercept.h"
 #include "compat.h"
 #include "executor/takeover.h"
 #include "settings.h"
@@ -19,4 +20,5 @@ _PG_init(void)
 {
 	runsort_settings_init();
 	runsort_takeover_init();
+	runsort_btree_init();
 }

@@ -1,0 +1,87 @@
+/*
+ * build.c
+ *	  A btree build from start to finish.
+ *
+ * The table is scanned (scan.c) into a sort (spool.c), perhaps with the help of
+ * workers (parallel.c).  The sorted rows become index tuples (load.c), which
+ * fill pages (tree.c), which go to the file and the WAL (writer.c).
+ *
+ * All memory is in one context that ends with the build.
+ */
+#include "postgres.h"
+
+#include "access/nbtree.h"
+#include "commands/progress.h"
+#include "miscadmin.h"
+#include "pgstat.h"
+#include "utils/memutils.h"
+
+#include "btree/build.h"
+#include "btree/load.h"
+#include "btree/parallel.h"
+#include "btree/scan.h"
+#include "history.h"
+
+static void
+report_phase(int phase)
+{
+	pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, phase);
+}
+
+static void
+report_end_of_scan(int64 index_tuples)
+{
+	const int counters[] = {PROGRESS_CREATEIDX_TUPLES_TOTAL,
+							PROGRESS_SCAN_BLOCKS_TOTAL,
+							PROGRESS_SCAN_BLOCKS_DONE};
+	const int64 values[] = {index_tuples, 0, 0};
+
+	pgstat_progress_update_multi_param(lengthof(counters), counters, values);
+}
+
+IndexBuildResult *
+runsort_build_index(Relation heap, Relation index, IndexInfo *info, Oid role)
+{
+	IndexBuildResult *result = palloc(sizeof(IndexBuildResult));
+	RunsortHistoryLine line = {.kind = "index", .role = role};
+	RunsortParallel *parallel = NULL;
+	RunsortSpool spool;
+	MemoryContext context;
+	MemoryContext caller_context;
+
+	if (RelationGetNumberOfBlocks(index) != 0)
+		elog(ERROR, "index \"%s\" already contains data",
+			 RelationGetRelationName(index));
+
+	context = AllocSetContextCreate(
+		CurrentMemoryContext, "pg_runsort index build", ALLOCSET_DEFAULT_SIZES);
+	caller_context = MemoryContextSwitchTo(context);
+
+	report_phase(PROGRESS_BTREE_PHASE_INDEXBUILD_TABLESCAN);
+	if (info->ii_ParallelWorkers > 0)
+		parallel = runsort_parallel_begin(heap, index, info);
+	if (parallel)
+		runsort_parallel_scan(parallel, &spool);
+	else
+		runsort_scan_serial(heap, index, info, &spool);
+	report_end_of_scan(spool.totals.index_tuples);
+
+	report_phase(PROGRESS_BTREE_PHASE_PERFORMSORT_1);
+	runsort_sort(spool.sort);
+
+	report_phase(PROGRESS_BTREE_PHASE_LEAF_LOAD);
+	runsort_load_index(heap, index, info, spool.sort);
+
+	runsort_history_finish(&line, runsort_stats(spool.sort));
+	runsort_spool_end(&spool);
+	if (parallel)
+		runsort_parallel_end(parallel);
+
+	MemoryContextSwitchTo(caller_context);
+	MemoryContextDelete(context);
+
+	info->ii_BrokenHotChain |= spool.totals.broken_hot_chain;
+	result->heap_tuples = spool.totals.heap_tuples;
+	result->index_tuples = (double) spool.totals.index_tuples;
+	return result;
+}

@@ -1,0 +1,98 @@
+/*
+ * entry.c
+ *	  Forming index tuples from the sort's rows.
+ */
+#include "postgres.h"
+
+#include "btree/entry.h"
+
+void
+runsort_entry_layout(RunsortEntryLayout *layout, TupleDesc desc)
+{
+	layout->desc = desc;
+	layout->ncolumns = desc->natts;
+	for (int i = 0; i < desc->natts; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(desc, i);
+
+		layout->columns[i] = (RunsortEntryColumn) {
+			.length = attribute->attlen,
+			.alignment = att_align_nominal(1, attribute->attalign),
+			.by_value = attribute->attbyval,
+		};
+	}
+}
+
+/* Write the bitmap of values present.  Returns where the values start. */
+static Size
+store_null_bitmap(RunsortEntry *entry, int ncolumns)
+{
+	Size data_offset = IndexInfoFindDataOffset(INDEX_NULL_MASK);
+	bits8 *bitmap = (bits8 *) entry->data.bytes + sizeof(IndexTupleData);
+
+	memset(bitmap, 0, data_offset - sizeof(IndexTupleData));
+	for (int i = 0; i < ncolumns; i++)
+	{
+		if (!entry->isnull[i])
+			bitmap[i / BITS_PER_BYTE] |= 1 << (i % BITS_PER_BYTE);
+	}
+	return data_offset;
+}
+
+/* Zero the padding after "offset".  Too much is cheaper than just enough. */
+static inline Size
+pad(char *bytes, Size offset, int alignment)
+{
+	memset(bytes + offset, 0, MAXIMUM_ALIGNOF);
+	return TYPEALIGN(alignment, offset);
+}
+
+/* Form all of the tuple but its TID. */
+void
+runsort_entry_form_any(RunsortEntry *entry, const RunsortEntryLayout *layout)
+{
+	char *bytes = entry->data.bytes;
+	Size offset = sizeof(IndexTupleData);
+	uint16 flags = 0;
+
+	for (int i = 0; i < layout->ncolumns; i++)
+		flags |= entry->isnull[i] ? INDEX_NULL_MASK : 0;
+	if (flags != 0)
+		offset = store_null_bitmap(entry, layout->ncolumns);
+
+	entry->ambiguous = false;
+	for (int i = 0; i < layout->ncolumns; i++)
+	{
+		RunsortEntryColumn column = layout->columns[i];
+		Pointer value = DatumGetPointer(entry->values[i]);
+		Size length;
+
+		if (entry->isnull[i])
+			continue;
+
+		length = att_addlength_pointer(0, column.length, value);
+		if (column.length < 0)
+			flags |= INDEX_VAR_MASK;
+		if (column.length == -1 && VARATT_IS_SHORT(value))
+			column.alignment = 1;
+		else if (column.length == -1)
+			entry->ambiguous |=
+				VARATT_IS_COMPRESSED(value) || VARATT_CAN_MAKE_SHORT(value);
+
+		offset = pad(bytes, offset, column.alignment);
+		if (unlikely(MAXALIGN(offset + length) > INDEX_SIZE_MASK))
+		{
+			/* Core words this error. */
+			index_form_tuple(layout->desc, entry->values, entry->isnull);
+			elog(ERROR, "oversized index row was not rejected");
+		}
+
+		if (column.by_value)
+			store_att_byval(bytes + offset, entry->values[i], column.length);
+		else
+			entry->values[i] =
+				PointerGetDatum(memcpy(bytes + offset, value, length));
+		offset += length;
+	}
+	entry->data.tuple.t_info = flags | pad(bytes, offset, MAXIMUM_ALIGNOF);
+}

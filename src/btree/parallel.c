@@ -1,0 +1,280 @@
+/*
+ * parallel.c
+ *	  Scanning and sorting for an index with the help of workers.
+ *
+ * Every process scans part of the table into a sort of its own, with an equal
+ * share of maintenance_work_mem.  The workers export their runs and exit.  The
+ * leader imports them into its sort, and carries on as in a serial build.
+ */
+#include "postgres.h"
+
+#include <dlfcn.h>
+
+#include "access/genam.h"
+#include "access/parallel.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "catalog/index.h"
+#include "miscadmin.h"
+#include "pgstat.h"
+#include "storage/sharedfileset.h"
+#include "tcop/tcopprot.h"
+
+#include "btree/parallel.h"
+#include "btree/scan.h"
+
+/* Keys in the table of contents.  The first must never change. */
+#define KEY_BUILD_ID 1
+#define KEY_SHARED 2
+#define KEY_TABLE_SCAN 3
+#define KEY_QUERY_TEXT 4
+
+/* As little as work_mem may be. */
+#define MIN_MEMORY_KB 64
+
+/*
+ * A worker may load a library that was installed after the leader's.  It could
+ * misread the shared state or write other runs, so it must stay out.
+ */
+static const char build_id[] =
+	"pg_runsort build " CppAsString2(RUNSORT_BUILD_ID);
+
+typedef struct WorkerResult
+{
+	bool contributed;
+	RunsortScanTotals totals;
+	BufferUsage buffer_usage;
+	WalUsage wal_usage;
+} WorkerResult;
+
+typedef struct Shared
+{
+	Oid heap_oid;
+	Oid index_oid;
+	bool concurrent;
+	bool unique;
+	uint64 query_id;
+	int participants; /* as planned, with the leader */
+	int worker_memory_kb;
+	RunsortScanPlan plan;
+	SharedFileSet files;
+	WorkerResult results[FLEXIBLE_ARRAY_MEMBER];
+} Shared;
+
+struct RunsortParallel
+{
+	Relation heap;
+	Relation index;
+	IndexInfo *info;
+	ParallelContext *context;
+	Snapshot snapshot;
+	Shared *shared;
+};
+
+PGDLLEXPORT void runsort_parallel_main(dsm_segment *segment, shm_toc *toc);
+
+/*
+ * A worker looks for its entry point before it has the leader's settings, so a
+ * bare name might lead it elsewhere.
+ */
+static const char *
+library_path(void)
+{
+	Dl_info library;
+
+	if (!dladdr(build_id, &library))
+		elog(ERROR, "could not find the path of the pg_runsort library");
+	return library.dli_fname;
+}
+
+static void
+reserve_chunk(ParallelContext *context, Size size)
+{
+	shm_toc_estimate_chunk(&context->estimator, size);
+	shm_toc_estimate_keys(&context->estimator, 1);
+}
+
+static void *
+add_chunk(ParallelContext *context, uint64 key, Size size)
+{
+	void *chunk = memset(shm_toc_allocate(context->toc, size), 0, size);
+
+	shm_toc_insert(context->toc, key, chunk);
+	return chunk;
+}
+
+static void
+init_shared(RunsortParallel *parallel)
+{
+	Shared *shared = parallel->shared;
+
+	shared->heap_oid = RelationGetRelid(parallel->heap);
+	shared->index_oid = RelationGetRelid(parallel->index);
+	shared->concurrent = parallel->info->ii_Concurrent;
+	shared->unique = parallel->info->ii_Unique;
+	shared->query_id = pgstat_get_my_query_id();
+	shared->participants = parallel->context->nworkers + 1;
+	shared->worker_memory_kb =
+		Max(maintenance_work_mem / shared->participants, MIN_MEMORY_KB);
+	runsort_scan_plan(&shared->plan, parallel->heap, parallel->info);
+	SharedFileSetInit(&shared->files, parallel->context->seg);
+}
+
+/* Returns false if there is no shared memory for it. */
+static bool
+create_shared_state(RunsortParallel *parallel)
+{
+	ParallelContext *context = parallel->context;
+	const char *query = debug_query_string ? debug_query_string : "";
+	Size query_size = strlen(query) + 1;
+	Size shared_size =
+		offsetof(Shared, results) + context->nworkers * sizeof(WorkerResult);
+	Size scan_size =
+		table_parallelscan_estimate(parallel->heap, parallel->snapshot);
+
+	reserve_chunk(context, sizeof(build_id));
+	reserve_chunk(context, shared_size);
+	reserve_chunk(context, scan_size);
+	reserve_chunk(context, query_size);
+	InitializeParallelDSM(context);
+	if (context->seg == NULL)
+		return false;
+
+	memcpy(add_chunk(context, KEY_BUILD_ID, sizeof(build_id)), build_id,
+		   sizeof(build_id));
+	memcpy(add_chunk(context, KEY_QUERY_TEXT, query_size), query, query_size);
+	table_parallelscan_initialize(parallel->heap,
+								  add_chunk(context, KEY_TABLE_SCAN, scan_size),
+								  parallel->snapshot);
+	parallel->shared = add_chunk(context, KEY_SHARED, shared_size);
+	init_shared(parallel);
+	return true;
+}
+
+RunsortParallel *
+runsort_parallel_begin(Relation heap, Relation index, IndexInfo *info)
+{
+	RunsortParallel *parallel = palloc0(sizeof(RunsortParallel));
+
+	parallel->heap = heap;
+	parallel->index = index;
+	parallel->info = info;
+
+	EnterParallelMode();
+	parallel->context = CreateParallelContext(
+		library_path(), "runsort_parallel_main", info->ii_ParallelWorkers);
+	parallel->snapshot = runsort_scan_take_snapshot(info);
+
+	if (create_shared_state(parallel))
+		LaunchParallelWorkers(parallel->context);
+	if (parallel->context->nworkers_launched > 0)
+		return parallel;
+
+	runsort_parallel_end(parallel);
+	return NULL;
+}
+
+static void
+scan_share(shm_toc *toc, Relation heap, Relation index, IndexInfo *info,
+		   RunsortSpoolShare share, RunsortSpool *spool)
+{
+	Shared *shared = shm_toc_lookup(toc, KEY_SHARED, false);
+	ParallelTableScanDesc scan = shm_toc_lookup(toc, KEY_TABLE_SCAN, false);
+
+	share.participants = shared->participants;
+	share.tid_order = shared->plan.by_page;
+	runsort_spool_begin(spool, heap, index, &share);
+	runsort_scan_table(&shared->plan, table_beginscan_parallel(heap, scan),
+					   index, info, spool);
+}
+
+void
+runsort_parallel_scan(RunsortParallel *parallel, RunsortSpool *spool)
+{
+	ParallelContext *context = parallel->context;
+	Shared *shared = parallel->shared;
+	int workers_kb = context->nworkers_launched * shared->worker_memory_kb;
+	RunsortSpoolShare share = {
+		.memory_kb = Max(maintenance_work_mem - workers_kb, MIN_MEMORY_KB)};
+
+	scan_share(context->toc, parallel->heap, parallel->index, parallel->info,
+			   share, spool);
+	WaitForParallelWorkersToFinish(context);
+
+	for (int worker = 0; worker < context->nworkers_launched; worker++)
+	{
+		WorkerResult *result = &shared->results[worker];
+
+		if (!result->contributed)
+			continue;
+		runsort_import(spool->sort, &shared->files.fs, worker);
+		spool->totals.heap_tuples += result->totals.heap_tuples;
+		spool->totals.index_tuples += result->totals.index_tuples;
+		spool->totals.broken_hot_chain |= result->totals.broken_hot_chain;
+		InstrAccumParallelQuery(&result->buffer_usage, &result->wal_usage);
+	}
+}
+
+void
+runsort_parallel_end(RunsortParallel *parallel)
+{
+	runsort_scan_release_snapshot(parallel->snapshot);
+	DestroyParallelContext(parallel->context);
+	ExitParallelMode();
+}
+
+static void
+contribute(shm_toc *toc, Shared *shared, WorkerResult *result)
+{
+	/* The leader's locks, which its workers share. */
+	LOCKMODE heap_lock =
+		shared->concurrent ? ShareUpdateExclusiveLock : ShareLock;
+	LOCKMODE index_lock =
+		shared->concurrent ? RowExclusiveLock : AccessExclusiveLock;
+	Relation heap = table_open(shared->heap_oid, heap_lock);
+	Relation index = index_open(shared->index_oid, index_lock);
+	IndexInfo *info = BuildIndexInfo(index);
+	RunsortSpoolShare share = {.memory_kb = shared->worker_memory_kb,
+							   .fileset = &shared->files.fs,
+							   .participant = ParallelWorkerNumber};
+	RunsortSpool spool;
+
+	info->ii_Concurrent = shared->concurrent;
+	info->ii_Unique = shared->unique;
+
+	InstrStartParallelQuery();
+	scan_share(toc, heap, index, info, share, &spool);
+	runsort_export(spool.sort);
+	runsort_spool_end(&spool);
+	InstrEndParallelQuery(&result->buffer_usage, &result->wal_usage);
+	result->totals = spool.totals;
+	result->contributed = true;
+
+	index_close(index, index_lock);
+	table_close(heap, heap_lock);
+}
+
+void
+runsort_parallel_main(dsm_segment *segment, shm_toc *toc)
+{
+	Shared *shared;
+
+	if (strcmp(shm_toc_lookup(toc, KEY_BUILD_ID, false), build_id) != 0)
+	{
+		ereport(
+			LOG,
+			(errmsg("parallel worker takes no part in the index build"),
+			 errdetail(
+				 "The pg_runsort library has changed since the leader loaded it.")));
+		return;
+	}
+
+	shared = shm_toc_lookup(toc, KEY_SHARED, false);
+	debug_query_string = shm_toc_lookup(toc, KEY_QUERY_TEXT, false);
+	pgstat_report_activity(STATE_RUNNING, debug_query_string);
+	pgstat_report_query_id(shared->query_id, false);
+
+	SharedFileSetAttach(&shared->files, segment);
+	contribute(toc, shared, &shared->results[ParallelWorkerNumber]);
+}

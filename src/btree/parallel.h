@@ -1,0 +1,25 @@
+/*
+ * parallel.h
+ *	  Scanning and sorting for an index with the help of workers.
+ */
+#ifndef RUNSORT_PARALLEL_H
+#define RUNSORT_PARALLEL_H
+
+#include "nodes/execnodes.h"
+
+#include "btree/spool.h"
+
+typedef struct RunsortParallel RunsortParallel;
+
+/* Launch the workers.  Returns NULL if none is to be had. */
+extern RunsortParallel *runsort_parallel_begin(Relation heap, Relation index,
+											   IndexInfo *info);
+
+/* Begin the leader's spool, and leave everyone's entries and totals in it. */
+extern void runsort_parallel_scan(RunsortParallel *parallel,
+								  RunsortSpool *spool);
+
+/* The workers' runs go with this, so the spool must have ended. */
+extern void runsort_parallel_end(RunsortParallel *parallel);
+
+#endif /* RUNSORT_PARALLEL_H */

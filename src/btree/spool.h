@@ -1,0 +1,97 @@
+/*
+ * spool.h
+ *	  Index entries as rows of a sort.
+ *
+ * A row has the index's columns, exactly as they will be stored, and then a
+ * "locator": an int8 that orders like the heap TID and says in its lowest bit
+ * whether the heap tuple is dead.
+ */
+#ifndef RUNSORT_SPOOL_H
+#define RUNSORT_SPOOL_H
+
+#include "access/heaptoast.h"
+#include "utils/rel.h"
+
+#include "compat.h"
+#include "engine/runsort.h"
+
+#define RUNSORT_SPOOL_MAX_COLUMNS (INDEX_MAX_KEYS + 1)
+
+/* What a scan tells the server, besides the entries. */
+typedef struct RunsortScanTotals
+{
+	double heap_tuples; /* live rows, whatever the predicate says */
+	int64 index_tuples; /* entries, dead ones included */
+	bool broken_hot_chain;
+} RunsortScanTotals;
+
+typedef struct RunsortSpool
+{
+	Runsort *sort;
+	RunsortScanTotals totals;
+	TupleDesc index_desc;
+	int nvarlenas;
+	int varlenas[INDEX_MAX_KEYS]; /* the columns that may be toasted */
+} RunsortSpool;
+
+/* One process's part in a build. */
+typedef struct RunsortSpoolShare
+{
+	int memory_kb;
+	int participants; /* 1 in a serial build */
+	bool tid_order;	  /* will its entries come in TID order? */
+	FileSet *fileset; /* for a worker: where it exports, and as whom */
+	int participant;
+} RunsortSpoolShare;
+
+extern RunsortKeyDef runsort_spool_key(Relation index, int column);
+extern void runsort_spool_begin(RunsortSpool *spool, Relation heap,
+								Relation index, const RunsortSpoolShare *share);
+extern void runsort_spool_put_large(RunsortSpool *spool, Datum *values,
+									bool *isnull);
+extern void runsort_spool_end(RunsortSpool *spool);
+
+static inline int64
+runsort_locator(BlockNumber block, OffsetNumber offset, bool dead)
+{
+	return (int64) block << 17 | (int64) offset << 1 | dead;
+}
+
+static inline void
+runsort_locator_get_tid(int64 locator, ItemPointer tid)
+{
+	ItemPointerSet(tid, (BlockNumber) (locator >> 17),
+				   (OffsetNumber) (locator >> 1));
+}
+
+static inline bool
+runsort_locator_is_dead(int64 locator)
+{
+	return locator & 1;
+}
+
+/* Add an entry.  The arrays need room for the locator, and are overwritten. */
+static inline void
+runsort_spool_put(RunsortSpool *spool, Datum *values, bool *isnull,
+				  int64 locator)
+{
+	values[spool->index_desc->natts] = Int64GetDatumFast(locator);
+	isnull[spool->index_desc->natts] = false;
+	spool->totals.index_tuples++;
+
+	for (int i = 0; i < spool->nvarlenas; i++)
+	{
+		int column = spool->varlenas[i];
+		Pointer value = DatumGetPointer(values[column]);
+
+		if (!isnull[column] && (VARATT_IS_EXTERNAL(value) ||
+								VARSIZE_ANY(value) > TOAST_INDEX_TARGET))
+		{
+			runsort_spool_put_large(spool, values, isnull);
+			return;
+		}
+	}
+	runsort_put(spool->sort, values, isnull);
+}
+
+#endif /* RUNSORT_SPOOL_H */
