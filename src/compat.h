@@ -196,4 +196,7 @@ read_stream_next_buffer(ReadStream *stream, void **buffer_data)
 #define read_stream_end(stream) pfree(stream)
 #endif
 
+/* PG_CACHE_LINE_SIZE is for padding, and so twice the usual line. */
+#define RUNSORT_CACHE_LINE ((Size) 64)
+
 #endif /* RUNSORT_COMPAT_H */

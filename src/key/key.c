@@ -1,0 +1,133 @@
+/*
+ * key.c
+ *	  Choosing a sort column's comparator and codec.
+ *
+ * The codec follows from the operator family's comparison function, never from
+ * the column's type.  So domains and binary-compatible types need no cases of
+ * their own, and a custom ordering of a built-in type cannot be misread.
+ */
+#include "postgres.h"
+
+#include "access/nbtree.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+
+#include "key/codecs.h"
+
+RunsortKeyDef
+runsort_key_from_operator(int column, Oid sort_operator, Oid collation,
+						  bool nulls_first)
+{
+	RunsortKeyDef def = {
+		.column = column,
+		.collation = collation,
+		.nulls_first = nulls_first,
+	};
+	RunsortCompareType direction;
+
+	if (!get_ordering_op_properties(sort_operator, &def.opfamily, &def.type,
+									&direction))
+		elog(ERROR, "operator %u is not a valid ordering operator",
+			 sort_operator);
+	def.descending = direction == RUNSORT_COMPARE_GT;
+	return def;
+}
+
+/* The codec that orders values exactly as "compare" does, if there is one. */
+static const RunsortCodec *
+exact_codec(Oid compare, Oid collation)
+{
+	switch (compare)
+	{
+		case F_BTBOOLCMP:
+			return &runsort_codec_bool;
+		case F_BTCHARCMP:
+			return &runsort_codec_char;
+		case F_BTINT2CMP:
+			return &runsort_codec_int16;
+		case F_BTINT4CMP:
+		case F_DATE_CMP:
+			return &runsort_codec_int32;
+		case F_BTINT8CMP:
+		case F_CASH_CMP:
+		case F_TIME_CMP:
+		case F_TIMESTAMP_CMP:
+		case F_TIMESTAMPTZ_CMP:
+			return &runsort_codec_int64;
+		case F_BTOIDCMP:
+			return &runsort_codec_uint32;
+		case F_PG_LSN_CMP:
+		case F_XID8CMP:
+			return &runsort_codec_uint64;
+		case F_BTFLOAT4CMP:
+			return &runsort_codec_float4;
+		case F_BTFLOAT8CMP:
+			return &runsort_codec_float8;
+		case F_BTTIDCMP:
+			return &runsort_codec_tid;
+		case F_MACADDR_CMP:
+			return &runsort_codec_macaddr;
+		case F_MACADDR8_CMP:
+			return &runsort_codec_macaddr8;
+		case F_UUID_CMP:
+			return &runsort_codec_uuid;
+		case F_TIMETZ_CMP:
+			return &runsort_codec_timetz;
+		case F_INTERVAL_CMP:
+			return &runsort_codec_interval;
+		case F_NETWORK_CMP:
+			return &runsort_codec_inet;
+		case F_NUMERIC_CMP:
+			return &runsort_codec_numeric;
+		case F_ENUM_CMP:
+			return &runsort_codec_enum;
+		case F_BYTEACMP:
+			return &runsort_codec_bytea;
+		case F_BITCMP:
+		case F_VARBITCMP:
+			return &runsort_codec_bits;
+		case F_BTTEXT_PATTERN_CMP:
+			return &runsort_codec_text;
+		case F_BTBPCHAR_PATTERN_CMP:
+			return &runsort_codec_bpchar;
+		case F_BTTEXTCMP:
+			return runsort_collation_is_c(collation) ? &runsort_codec_text :
+													   NULL;
+		case F_BPCHARCMP:
+			return runsort_collation_is_c(collation) ? &runsort_codec_bpchar :
+													   NULL;
+		case F_BTNAMECMP:
+			return runsort_collation_is_c(collation) ? &runsort_codec_name :
+													   NULL;
+		default:
+			return NULL;
+	}
+}
+
+void
+runsort_key_init(RunsortKey *key, const RunsortKeyDef *def)
+{
+	SortSupport ssup = &key->ssup;
+	Oid compare =
+		get_opfamily_proc(def->opfamily, def->type, def->type, BTORDER_PROC);
+	Oid support = get_opfamily_proc(def->opfamily, def->type, def->type,
+									BTSORTSUPPORT_PROC);
+
+	ssup->ssup_cxt = CurrentMemoryContext;
+	ssup->ssup_collation = def->collation;
+	ssup->ssup_reverse = def->descending;
+	ssup->ssup_nulls_first = def->nulls_first;
+
+	/* As in core's FinishSortSupportFunction, sort support may decline. */
+	if (OidIsValid(support))
+		OidFunctionCall1(support, PointerGetDatum(ssup));
+	if (ssup->comparator == NULL)
+	{
+		if (!OidIsValid(compare))
+			elog(ERROR, "missing support function %d(%u,%u) in opfamily %u",
+				 BTORDER_PROC, def->type, def->type, def->opfamily);
+		PrepareSortSupportComparisonShim(compare, ssup);
+	}
+
+	key->codec = exact_codec(compare, def->collation);
+}
