@@ -27,7 +27,6 @@ typedef struct RunsortBatch
 
 /* How many rows ahead to prefetch: enough to cover a miss to main memory. */
 #define RUNSORT_PREFETCH_ROWS 24
-#define RUNSORT_CACHE_LINE ((Size) 64)
 
 extern void runsort_batch_init(RunsortBatch *batch, const RunsortLayout *layout,
 							   const char *base, Size bytes,

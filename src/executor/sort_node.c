@@ -49,20 +49,6 @@ wanted_bound(const SortState *state)
 }
 
 static void
-put_all_rows(Runsort *sort, PlanState *child, int columns)
-{
-	for (;;)
-	{
-		TupleTableSlot *slot = ExecProcNode(child);
-
-		if (TupIsNull(slot))
-			break;
-		slot_getsomeattrs(slot, columns);
-		runsort_put(sort, slot->tts_values, slot->tts_isnull);
-	}
-}
-
-static void
 sort_input(RunsortSortNode *node)
 {
 	SortState *state = node->state;
@@ -81,7 +67,7 @@ sort_input(RunsortSortNode *node)
 	runsort_begin(node->sort, &options);
 
 	estate->es_direction = ForwardScanDirection;
-	put_all_rows(node->sort, child, state->ss.ps.ps_ResultTupleDesc->natts);
+	runsort_intake_drain(&node->intake, node->sort);
 	estate->es_direction = direction;
 
 	runsort_sort(node->sort);
@@ -272,6 +258,7 @@ runsort_sort_node_attach(SortState *state)
 	node->state = state;
 	node->core_fetch = state->ss.ps.ExecProcNodeReal;
 	node->history = history;
+	node->intake.child = outerPlanState(state);
 
 	runsort_lifecycle_attach(&node->lifecycle, &state->ss.ps, at_end);
 	ExecSetExecProcNode(&state->ss.ps, fetch);

@@ -5,6 +5,7 @@
 #ifndef RUNSORT_SORT_NODE_H
 #define RUNSORT_SORT_NODE_H
 
+#include "executor/intake.h"
 #include "executor/lifecycle.h"
 #include "history.h"
 
@@ -21,6 +22,7 @@ typedef struct RunsortSortNode
 	RunsortLifecycle lifecycle;
 	RunsortSortPhase phase;
 	Runsort *sort; /* NULL until first needed, then reused */
+	RunsortIntake intake;
 	int64 bound;   /* of the rows that it holds */
 	SortState *state;
 	ExecProcNodeMtd core_fetch;
