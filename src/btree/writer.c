@@ -151,5 +151,9 @@ runsort_writer_finish(RunsortWriter *writer)
 	smgrregistersync(RelationGetSmgr(writer->index), MAIN_FORKNUM);
 	if (writer->use_wal && (!RUNSORT_CAN_REGISTER_SYNC ||
 							GetRedoRecPtr() != writer->redo_at_start))
+	{
 		smgrimmedsync(RelationGetSmgr(writer->index), MAIN_FORKNUM);
+		elog(DEBUG2, "synced index \"%s\"",
+			 RelationGetRelationName(writer->index));
+	}
 }
