@@ -70,7 +70,8 @@ runsort_cost_budget(const RunsortOptions *options, Size fixed_overhead)
 }
 
 /*
- * The size of the next run, for input of about "expected_size" in all.
+ * The size of the next run, for input of about "expected_size" in all, which
+ * is 0 until a run has to be written.
  *
  * Small runs are sorted and written within the cache, and let the rest of
  * memory hold rows that are never written.  Large runs make for a narrow merge
@@ -94,6 +95,11 @@ runsort_cost_run_size(const RunsortOptions *options,
 	fan_in = clamp(budget->arena / Max(budget->merge_buffer * 2, GOOD_READ), 1,
 				   GOOD_FAN_IN);
 	least = Min(budget->arena / 4, FAR_CACHE);
+
+	/* Until memory fills, runs only mark the places where it could be cut. */
+	if (expected_size == 0)
+		return least / 4;
+
 	wanted = Min(expected_size / (double) fan_in, (double) budget->arena);
 	return Max(least, (Size) wanted);
 }

@@ -24,7 +24,7 @@ load_frame(Runsort *sort, RunsortTape frame)
 		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
 				errmsg("invalid frame in temporary file"));
 	runsort_tape_read(sort->file, &frame, sort->arena, header.size, false);
-	sort->previous_frame = header.previous;
+	sort->frame_header = header;
 	sort->next_frame = frame;
 	runsort_batch_list(&sort->batch, &sort->order.layout, sort->arena,
 					   header.size,
@@ -125,11 +125,15 @@ next_batch(Runsort *sort)
 static bool
 previous_batch(Runsort *sort)
 {
+	const RunsortFrameHeader *header = &sort->frame_header;
+	int64 length = sort->position.frame.length + (int64) sizeof(*header) +
+				   header->previous_size;
+
 	if (sort->source != RUNSORT_FROM_FRAMES ||
 		sort->position.frame.length == sort->first_frame.length)
 		return false;
 	load_frame(sort, runsort_tape_seek(sort->file, sort->first_frame,
-									   sort->previous_frame));
+									   header->previous, length));
 	return true;
 }
 
@@ -153,9 +157,10 @@ move(Runsort *sort, bool forward)
 	Assert(sort->options.random_access);
 	if (position->past_end)
 		position->past_end = false;
-	else if (position->returned > 0 && --position->returned == 0 &&
-			 previous_batch(sort))
+	else if (position->returned == 1 && previous_batch(sort))
 		position->returned = sort->batch.count;
+	else if (position->returned > 0)
+		position->returned--;
 	return position->returned > 0;
 }
 

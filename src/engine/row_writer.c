@@ -49,10 +49,12 @@ flush(RunsortRowWriter *writer, Size frame_size)
 
 	if (writer->framed)
 	{
-		RunsortFrameHeader header = {writer->last_frame, (int64) frame_size};
+		RunsortFrameHeader *header = &writer->next_header;
 
-		memcpy(sort->write_buffer, &header, sizeof(header));
-		writer->last_frame = runsort_tape_tell(sort->file);
+		header->size = frame_size;
+		memcpy(sort->write_buffer, header, sizeof(*header));
+		header->previous = runsort_tape_tell(sort->file);
+		header->previous_size = frame_size;
 	}
 	runsort_tape_write(sort->file, sort->write_buffer,
 					   header_size(writer) + writer->buffered);

@@ -31,7 +31,8 @@ typedef enum RunsortSource
 typedef struct RunsortFrameHeader
 {
 	RunsortTapePlace previous;
-	int64 size; /* of the rows, which are whole */
+	uint32 previous_size;
+	uint32 size; /* of the rows, which are whole */
 } RunsortFrameHeader;
 
 /* The most rows' bytes in a frame, unless it holds a single row. */
@@ -44,7 +45,7 @@ typedef struct RunsortRowWriter
 	Runsort *sort;
 	bool framed;
 	Size buffered;
-	RunsortTapePlace last_frame;
+	RunsortFrameHeader next_header;
 } RunsortRowWriter;
 
 /* A place in the sorted rows. */
@@ -102,7 +103,7 @@ struct Runsort
 	RunsortMerge merge;
 	RunsortTape first_frame;
 	RunsortTape next_frame;
-	RunsortTapePlace previous_frame;
+	RunsortFrameHeader frame_header;
 	Size frame_space; /* the most bytes of rows in a frame */
 };
 

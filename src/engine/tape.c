@@ -318,8 +318,7 @@ runsort_tape_write(RunsortFile *file, const void *data, Size size)
 RunsortTapePlace
 runsort_tape_tell(const RunsortFile *file)
 {
-	return (RunsortTapePlace) {file->link_offset, file->extent.length,
-							   file->tape.length};
+	return (RunsortTapePlace) {file->link_offset, file->extent.length};
 }
 
 RunsortTape
@@ -334,15 +333,15 @@ runsort_tape_end(RunsortFile *file)
 }
 
 RunsortTape
-runsort_tape_seek(RunsortFile *file, RunsortTape whole, RunsortTapePlace place)
+runsort_tape_seek(RunsortFile *file, RunsortTape whole, RunsortTapePlace place,
+				  int64 length)
 {
-	RunsortTape rest = whole;
+	RunsortTape rest = {whole.extent, length};
 
 	if (place.link_offset >= 0)
 		read_at(file, place.link_offset, (char *) &rest.extent, LINK_SIZE);
 	rest.extent.offset += place.in_extent;
 	rest.extent.length -= place.in_extent;
-	rest.length -= place.in_tape;
 	return rest;
 }
 

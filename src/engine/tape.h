@@ -35,7 +35,6 @@ typedef struct RunsortTapePlace
 {
 	int64 link_offset; /* of its extent's description; -1 in the first extent */
 	int64 in_extent;
-	int64 in_tape;
 } RunsortTapePlace;
 
 /* Both count what they do in "stats".  A NULL file set makes a private file. */
@@ -51,9 +50,9 @@ extern void runsort_tape_write(RunsortFile *file, const void *data, Size size);
 extern RunsortTapePlace runsort_tape_tell(const RunsortFile *file);
 extern RunsortTape runsort_tape_end(RunsortFile *file);
 
-/* What there is to read of a whole tape from some place on. */
+/* What there is to read of a whole tape from a place with "length" to go. */
 extern RunsortTape runsort_tape_seek(RunsortFile *file, RunsortTape whole,
-									 RunsortTapePlace place);
+									 RunsortTapePlace place, int64 length);
 
 /* With "give_back", the bytes read may be overwritten by the next write. */
 extern void runsort_tape_read(RunsortFile *file, RunsortTape *tape, void *data,
