@@ -36,3 +36,11 @@ src/btree/parallel.o: $(SOURCES)
 .PHONY: test
 test:
 	test/run
+
+# A minute's demonstration, and the benchmarks (docs/benchmarking.md).
+.PHONY: demo bench
+demo:
+	bench/demo
+
+bench:
+	bench/run suite $(SUITE) $(BENCH_OPTS)
