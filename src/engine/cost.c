@@ -126,19 +126,40 @@ runsort_cost_window(int nruns, double row_size)
 	return Max(batch / nruns, 96);
 }
 
-/* Roughly the memory limit under which this input would need only one merge. */
-double
-runsort_cost_one_pass_memory(const RunsortOptions *options,
-							 const RunsortBudget *budget, double total_size)
+/* The memory limit that surely leaves an arena of this size. */
+static int64
+limit_for_arena(double size)
 {
-	double margin = 1.25;
-	double reservation =
-		(double) Max(options->merge_buffer_kb * KB, budget->merge_buffer);
-	double memory = sqrt(total_size * Max(reservation, BLCKSZ));
+	return (int64) TYPEALIGN64(KB, size * 1.25 + 4 * MISCELLANY);
+}
 
-	if (options->run_size_kb > 0)
-		memory = Max(memory,
-					 total_size * reservation /
-						 (double) Max(options->run_size_kb * KB, MIN_RUN_SIZE));
-	return memory * margin + MISCELLANY;
+/* What a merge reserves for the runs that run_size makes of this input. */
+static double
+reserved_for_runs(const RunsortOptions *options, double total_size,
+				  Size reservation)
+{
+	if (options->run_size_kb == 0)
+		return 0;
+	return (double) reservation *
+		   (1 +
+			total_size / (double) Max(options->run_size_kb * KB, MIN_RUN_SIZE));
+}
+
+/* A memory limit under which this input would stay in memory. */
+int64
+runsort_cost_no_spill_memory(const RunsortOptions *options, double total_size)
+{
+	return limit_for_arena(total_size +
+						   reserved_for_runs(options, total_size, BLCKSZ));
+}
+
+/* A memory limit under which this input would need only one merge. */
+int64
+runsort_cost_one_pass_memory(const RunsortOptions *options, double total_size)
+{
+	Size reservation = Max(options->merge_buffer_kb * KB, BLCKSZ);
+
+	return limit_for_arena(
+		Max(sqrt(total_size * (double) reservation) + (double) reservation,
+			reserved_for_runs(options, total_size, reservation)));
 }

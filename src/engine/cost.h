@@ -25,8 +25,9 @@ extern Size runsort_cost_run_size(const RunsortOptions *options,
 extern Size runsort_cost_partition(const RunsortOptions *options,
 								   const RunsortBudget *budget, int nruns);
 extern Size runsort_cost_window(int nruns, double row_size);
-extern double runsort_cost_one_pass_memory(const RunsortOptions *options,
-										   const RunsortBudget *budget,
-										   double total_size);
+extern int64 runsort_cost_no_spill_memory(const RunsortOptions *options,
+										  double total_size);
+extern int64 runsort_cost_one_pass_memory(const RunsortOptions *options,
+										  double total_size);
 
 #endif /* RUNSORT_COST_H */

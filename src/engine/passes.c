@@ -6,8 +6,6 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
 #include "utils/memutils.h"
 
 #include "engine/state.h"
@@ -244,6 +242,27 @@ sort_resident_runs(Runsort *sort)
 	return (char *) entries;
 }
 
+/* Work out how much memory would have avoided the disk, and extra passes. */
+static void
+advise_memory(Runsort *sort)
+{
+	RunsortStats *stats = &sort->stats;
+
+	if (stats->temp_bytes > 0)
+		stats->no_spill_memory =
+			runsort_cost_no_spill_memory(&sort->options, sort->closed_size);
+	if (stats->merge_passes == 0)
+		return;
+
+	stats->one_pass_memory =
+		runsort_cost_one_pass_memory(&sort->options, sort->closed_size);
+	ereport(sort->options.trace ? LOG : DEBUG1,
+			errmsg("sort needed more than one merge pass"),
+			errhint("A memory limit of %lld kB would have avoided that.",
+					(long long) stats->one_pass_memory / 1024),
+			errhidestmt(true));
+}
+
 /* Do all that must come before the last merge, and start it. */
 void
 runsort_passes_begin_last(Runsort *sort)
@@ -256,15 +275,7 @@ runsort_passes_begin_last(Runsort *sort)
 		prepare_whole_pool(sort);
 		make_extra_passes(sort);
 	}
-	if (sort->stats.merge_passes > 0)
-		ereport(
-			sort->options.trace ? LOG : DEBUG1,
-			errmsg("sort needed more than one merge pass"),
-			errhint("A memory limit of %.0f kB would have avoided that.",
-					ceil(runsort_cost_one_pass_memory(
-							 &sort->options, &sort->budget, sort->closed_size) /
-						 1024)),
-			errhidestmt(true));
+	advise_memory(sort);
 
 	if (sort->options.run_size_kb == 0)
 		runsort_runs_coalesce(sort);

@@ -49,19 +49,21 @@ typedef struct RunsortOptions
 
 typedef struct RunsortStats
 {
-	int64 rows;			 /* put or imported */
-	int64 runs;			 /* sorted runs, on tape or in memory */
-	int64 fan_in;		 /* runs in the widest merge */
-	int merge_passes;	 /* the most merges that any row went through */
-	int64 peak_memory;	 /* bytes */
-	int64 temp_bytes;	 /* size of the temporary files */
-	int64 bytes_written; /* to those files */
-	int64 bytes_read;	 /* from them, so far */
-	double pool_fill;	 /* share of the last merge's pool that held rows */
-	int64 repaired_rows; /* moved after a guessed key misplaced them */
-	bool top_n;			 /* the bound discarded rows */
-	bool materialized;	 /* the last merge went to tape, for random access */
-	instr_time duration; /* from begin to sorted, and in merging since */
+	int64 rows;			   /* put or imported */
+	int64 runs;			   /* sorted runs, on tape or in memory */
+	int64 fan_in;		   /* runs in the widest merge */
+	int merge_passes;	   /* the most merges that any row went through */
+	int64 peak_memory;	   /* bytes */
+	int64 temp_bytes;	   /* size of the temporary files */
+	int64 bytes_written;   /* to those files */
+	int64 bytes_read;	   /* from them, so far */
+	double pool_fill;	   /* share of the last merge's pool that held rows */
+	int64 no_spill_memory; /* a limit that would have avoided the disk, or 0 */
+	int64 one_pass_memory; /* one that would have avoided extra passes, or 0 */
+	int64 repaired_rows;   /* moved after a guessed key misplaced them */
+	bool top_n;			   /* the bound discarded rows */
+	bool materialized;	   /* the last merge went to tape, for random access */
+	instr_time duration;   /* from begin to sorted, and in merging since */
 } RunsortStats;
 
 /*
