@@ -83,6 +83,15 @@ CREATE INDEX CONCURRENTLY ON high (j);
 RESET default_transaction_isolation;
 SELECT * FROM built();
 
+-- Our place in the relcache entry survives invalidations, where the server can
+-- be made to raise them all the time.
+SELECT least(max_val::int, 1) AS discard FROM pg_settings
+WHERE name = 'debug_discard_caches' \gset
+SET debug_discard_caches = :discard;
+CREATE INDEX CONCURRENTLY ON high (i);
+RESET debug_discard_caches;
+SELECT * FROM built();
+
 -- VACUUM FULL does not check uniqueness, and so deduplicates NULLs as core does.
 CREATE TABLE nulls AS SELECT NULL::int AS n FROM generate_series(1, 3000);
 CREATE UNIQUE INDEX nulls_n ON nulls (n);
