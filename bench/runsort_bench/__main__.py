@@ -1,0 +1,204 @@
+"""The command line."""
+
+import argparse
+import shlex
+import sys
+import time
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import get_args
+
+import psycopg
+
+from . import OUT_DIR, BenchError, datasets, profile, report, results, summary, user_sql, workloads
+from .cases import Case
+from .runner import Runner
+from .spec import Side
+
+# Exit statuses.  A finding is a wrong result, a failed workload or a regression.
+FINDING, TROUBLE, INTERRUPTED = 1, 2, 130
+
+
+def at_least(least: float, convert: Callable[[str], float]) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        value = convert(text)
+        if not least <= value < float("inf"):
+            raise argparse.ArgumentTypeError(f"must be at least {least:g}")
+        return value
+
+    return number
+
+
+def comma_list(text: str) -> list[str]:
+    return text.split(",")
+
+
+def side_list(text: str) -> list[str]:
+    if not set(comma_list(text)) <= set(get_args(Side)):
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(get_args(Side))}")
+    return comma_list(text)
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError("expected NAME=VALUE")
+    return name, value
+
+
+def expand_presets(argv: list[str]) -> list[str]:
+    """Replaces a first selection such as "quick" by the arguments in its file."""
+    presets = {path.stem: path for path in workloads.WORKLOAD_DIR.glob("*.args")}
+    if len(argv) < 2 or argv[0] == "sql" or argv[1] not in presets:
+        return argv
+    return [argv[0], *shlex.split(presets[argv[1]].read_text(), comments=True), *argv[2:]]
+
+
+def make_parser() -> argparse.ArgumentParser:
+    settings = argparse.ArgumentParser(add_help=False)
+    add = settings.add_argument
+    add("--memory", type=comma_list, metavar="4MB,...", help="work_mem or maintenance_work_mem")
+    add("--set", type=assignment, action="append", default=[], metavar="NAME=VALUE",
+        help="a server setting for both sides")  # fmt: skip
+
+    selection = argparse.ArgumentParser(add_help=False, parents=[settings])
+    add = selection.add_argument
+    add("names", nargs="*", default=["sort", "index"], metavar="NAME",
+        help="a suite, a workload or a pattern: sort, sort/int4, 'index/int*'")  # fmt: skip
+    add("--scale", type=at_least(1e-6, float), default=1.0, help="multiplies the row counts")
+    add("--form", type=comma_list, metavar="plain,...", help="only these forms")
+    add("--with", type=assignment, action="append", default=[], dest="axes", metavar="AXIS=A,B",
+        help="the values of one axis of the matrix")  # fmt: skip
+    add("--sides", type=side_list, metavar="off,on", help=f"of {', '.join(get_args(Side))}")
+
+    timing = argparse.ArgumentParser(add_help=False)
+    add = timing.add_argument
+    add("--rounds", type=at_least(0, int), default=11, help="default 11; 0 only checks results")
+    add("--plant", type=at_least(0.05, float), metavar="FACTOR",
+        help="compare stock with stock doing FACTOR times the work; 1 is off against off")  # fmt: skip
+    add("--output", type=Path, metavar="FILE", help="default: a new file in bench/out/results")
+
+    parser = argparse.ArgumentParser(
+        prog="bench/run", description="Compares PostgreSQL with pg_runsort off and on."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(
+        name: str,
+        action: Callable[[argparse.Namespace], int],
+        *parents: argparse.ArgumentParser,
+    ) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, parents=parents, help=action.__doc__)
+        sub.set_defaults(action=action)
+        return sub
+
+    command("suite", run_suite, selection, timing)
+    sub = command("sql", run_sql, settings, timing)
+    sub.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    sub.add_argument("--repeat", type=at_least(1, int), default=1, help="executions per timing")
+    command("list", list_cases, selection)
+    command("load", load_data, selection)
+    command("profile", run_profile, selection)
+    sub = command("report", make_report)
+    sub.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    sub.add_argument("--markdown", action="store_true", help="print the tables as Markdown")
+    sub = command("compare", compare_files)
+    sub.add_argument("old", type=Path)
+    sub.add_argument("new", type=Path)
+    return parser
+
+
+def selected_cases(args: argparse.Namespace) -> list[Case]:
+    axes = {name: comma_list(values) for name, values in args.axes}
+    if args.memory:
+        axes["memory"] = args.memory
+    return workloads.select(
+        workloads.Selection(args.names, args.scale, axes, args.form, args.sides, dict(args.set))
+    )
+
+
+def publish(runs: list[results.Run], markdown: bool = False) -> int:
+    measurements = results.latest(runs)
+    summary.print_tables(summary.tables(measurements), markdown)
+    print(f"Report: {report.write(runs)}")
+    return FINDING if any(m.failed for m in measurements) else 0
+
+
+def measure(cases: list[Case], args: argparse.Namespace) -> int:
+    path = args.output or OUT_DIR / "results" / time.strftime("%Y%m%d-%H%M%S.json")
+    plant = None if args.plant is None else Fraction(args.plant).limit_denominator(20)
+    runner = Runner(cases, args.rounds, plant, path)
+    status = 0
+    try:
+        runner.measure_all()
+    except KeyboardInterrupt:
+        print("\nInterrupted.  This is what was measured.\n")
+        status = INTERRUPTED
+    print(f"Results: {path}\n")
+    return max(status, publish([runner.run]))
+
+
+def run_suite(args: argparse.Namespace) -> int:
+    """time our workloads on a throw-away server"""
+    cases = selected_cases(args)
+    datasets.prepare_database()
+    return measure(cases, args)
+
+
+def run_sql(args: argparse.Namespace) -> int:
+    """time your SQL files on your database, named by libpq's variables"""
+    return measure(user_sql.cases(args.files, args.memory, dict(args.set), args.repeat), args)
+
+
+def list_cases(args: argparse.Namespace) -> int:
+    """print the cases that a selection holds"""
+    print("\n".join(case.name for case in selected_cases(args)))
+    return 0
+
+
+def load_data(args: argparse.Namespace) -> int:
+    """only load the data that a selection needs"""
+    cases = selected_cases(args)
+    datasets.prepare_database()
+    for dataset in dict.fromkeys(case.dataset for case in cases if case.dataset):
+        dataset.ensure_loaded(print)
+    return 0
+
+
+def run_profile(args: argparse.Namespace) -> int:
+    """profile one case with perf"""
+    cases = selected_cases(args)
+    if len(cases) != 1:
+        names = "\n  ".join(case.name for case in cases[:12])
+        raise BenchError(f"narrow these {len(cases)} cases down to one:\n  {names}")
+    datasets.prepare_database()
+    profile.record(cases[0])
+    return 0
+
+
+def make_report(args: argparse.Namespace) -> int:
+    """make one summary and report of result files; later files win"""
+    return publish([results.load(path) for path in args.files], args.markdown)
+
+
+def compare_files(args: argparse.Namespace) -> int:
+    """compare two result files; the exit status is 1 after a regression"""
+    table, regressed = summary.regressions(results.load(args.old), results.load(args.new))
+    summary.print_tables([table])
+    return FINDING if regressed else 0
+
+
+def main(argv: list[str]) -> int:
+    args = make_parser().parse_args(expand_presets(argv))
+    try:
+        return int(args.action(args))
+    except (BenchError, psycopg.Error, OSError) as error:
+        print(f"bench: {error}", file=sys.stderr)
+        return TROUBLE
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
