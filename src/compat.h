@@ -35,8 +35,7 @@ static inline bool
 runsort_collation_is_c(Oid collation)
 {
 #if PG_VERSION_NUM >= 180000
-	return OidIsValid(collation) &&
-		   pg_newlocale_from_collation(collation)->collate_is_c;
+	return pg_newlocale_from_collation(collation)->collate_is_c;
 #else
 	return lc_collate_is_c(collation);
 #endif

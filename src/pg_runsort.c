@@ -11,6 +11,7 @@
 #include "btree/intercept.h"
 #include "compat.h"
 #include "executor/takeover.h"
+#include "key/corrupt.h"
 #include "settings.h"
 
 RUNSORT_MODULE_MAGIC;
@@ -18,6 +19,7 @@ RUNSORT_MODULE_MAGIC;
 void
 _PG_init(void)
 {
+	runsort_corrupt_init();
 	runsort_settings_init();
 	runsort_takeover_init();
 	runsort_btree_init();

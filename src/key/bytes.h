@@ -159,4 +159,25 @@ runsort_bytes_close(RunsortBytes bytes)
 		pfree(bytes.copy);
 }
 
+/* How many bytes from "start" on, up to "most", all values share with model. */
+static pg_attribute_always_inline Size
+runsort_bytes_shared(RunsortLayout layout, Datum model, const Datum *values,
+					 int count, Size start, Size most)
+{
+	RunsortBytes expected = runsort_bytes_open_at(model, layout, start, most);
+	Size shared = Min(most, expected.length);
+
+	for (int i = 0; i < count && shared > 0; i++)
+	{
+		RunsortBytes bytes =
+			runsort_bytes_open_at(values[i], layout, start, shared);
+
+		shared = runsort_shared_length(expected.data, bytes.data,
+									   Min(shared, bytes.length));
+		runsort_bytes_close(bytes);
+	}
+	runsort_bytes_close(expected);
+	return shared;
+}
+
 #endif /* RUNSORT_BYTES_H */

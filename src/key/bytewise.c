@@ -17,27 +17,6 @@
 #define PIECE_BYTES (WORD_BYTES - 1)
 #define PIECE_BITS (PIECE_BYTES * BITS_PER_BYTE)
 
-/* How many bytes from "start" on, up to "most", all values share with model. */
-static pg_attribute_always_inline Size
-shared_bytes(RunsortLayout layout, Datum model, const Datum *values, int count,
-			 Size start, Size most)
-{
-	RunsortBytes expected = runsort_bytes_open_at(model, layout, start, most);
-	Size shared = Min(most, expected.length);
-
-	for (int i = 0; i < count && shared > 0; i++)
-	{
-		RunsortBytes bytes =
-			runsort_bytes_open_at(values[i], layout, start, shared);
-
-		shared = runsort_shared_length(expected.data, bytes.data,
-									   Min(shared, bytes.length));
-		runsort_bytes_close(bytes);
-	}
-	runsort_bytes_close(expected);
-	return shared;
-}
-
 static pg_attribute_always_inline bool
 encode_string(RunsortLayout layout, const Datum *values, int count, Size offset,
 			  uint64 *words)
@@ -65,8 +44,8 @@ encode_string(RunsortLayout layout, const Datum *values, int count, Size offset,
 	static Size skip_##name(RunsortKey *key, Datum model, const Datum *values, \
 							int count, Size offset, Size limit) \
 	{ \
-		return offset + shared_bytes(layout, model, values, count, offset, \
-									 limit - offset); \
+		return offset + runsort_bytes_shared(layout, model, values, count, \
+											 offset, limit - offset); \
 	} \
 	const RunsortCodec runsort_codec_##name = {.encode = encode_##name, \
 											   .skip_shared = skip_##name, \
@@ -119,9 +98,10 @@ static Size
 skip_pieces(Size header, Datum model, const Datum *values, int count,
 			Size offset, Size limit)
 {
-	Size shared = shared_bytes(LAYOUT_VARLENA, model, values, count,
-							   header + offset / WORD_BYTES * PIECE_BYTES,
-							   (limit - offset) / WORD_BYTES * PIECE_BYTES + 1);
+	Size shared =
+		runsort_bytes_shared(LAYOUT_VARLENA, model, values, count,
+							 header + offset / WORD_BYTES * PIECE_BYTES,
+							 (limit - offset) / WORD_BYTES * PIECE_BYTES + 1);
 
 	return offset + (Max(shared, 1) - 1) / PIECE_BYTES * WORD_BYTES;
 }

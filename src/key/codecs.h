@@ -17,6 +17,9 @@ runsort_signed_word(int64 value)
 	return (uint64) value ^ (UINT64CONST(1) << 63);
 }
 
+/* key.c */
+extern const RunsortCodec *runsort_codec_for(Oid compare, Oid collation);
+
 /* scalar.c */
 extern const RunsortCodec runsort_codec_bool;
 extern const RunsortCodec runsort_codec_char;
@@ -49,5 +52,17 @@ extern const RunsortCodec runsort_codec_bpchar;
 extern const RunsortCodec runsort_codec_name;
 extern const RunsortCodec runsort_codec_bytea;
 extern const RunsortCodec runsort_codec_bits;
+
+/* collated.c */
+extern const RunsortCodec runsort_codec_collated_text;
+extern const RunsortCodec runsort_codec_collated_bpchar;
+extern const RunsortCodec runsort_codec_collated_name;
+
+/* container.c */
+extern const RunsortCodec runsort_codec_array;
+extern const RunsortCodec runsort_codec_range;
+
+/* abbreviated.c */
+extern void runsort_key_try_abbreviation(RunsortKey *key, Oid support);
 
 #endif /* RUNSORT_CODECS_H */

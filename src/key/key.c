@@ -13,6 +13,7 @@
 #include "utils/lsyscache.h"
 
 #include "key/codecs.h"
+#include "key/corrupt.h"
 
 RunsortKeyDef
 runsort_key_from_operator(int column, Oid sort_operator, Oid collation,
@@ -33,9 +34,20 @@ runsort_key_from_operator(int column, Oid sort_operator, Oid collation,
 	return def;
 }
 
-/* The codec that orders values exactly as "compare" does, if there is one. */
 static const RunsortCodec *
-exact_codec(Oid compare, Oid collation)
+by_collation(Oid collation, const RunsortCodec *bytewise,
+			 const RunsortCodec *collated)
+{
+	/* The comparator will raise the error. */
+	if (!OidIsValid(collation))
+		return NULL;
+	return runsort_collation_is_c(collation) ? bytewise : collated;
+}
+
+/* The codec for the order of a comparison function, if we know that function.
+ */
+const RunsortCodec *
+runsort_codec_for(Oid compare, Oid collation)
 {
 	switch (compare)
 	{
@@ -91,14 +103,18 @@ exact_codec(Oid compare, Oid collation)
 		case F_BTBPCHAR_PATTERN_CMP:
 			return &runsort_codec_bpchar;
 		case F_BTTEXTCMP:
-			return runsort_collation_is_c(collation) ? &runsort_codec_text :
-													   NULL;
+			return by_collation(collation, &runsort_codec_text,
+								&runsort_codec_collated_text);
 		case F_BPCHARCMP:
-			return runsort_collation_is_c(collation) ? &runsort_codec_bpchar :
-													   NULL;
+			return by_collation(collation, &runsort_codec_bpchar,
+								&runsort_codec_collated_bpchar);
 		case F_BTNAMECMP:
-			return runsort_collation_is_c(collation) ? &runsort_codec_name :
-													   NULL;
+			return by_collation(collation, &runsort_codec_name,
+								&runsort_codec_collated_name);
+		case F_BTARRAYCMP:
+			return &runsort_codec_array;
+		case F_RANGE_CMP:
+			return &runsort_codec_range;
 		default:
 			return NULL;
 	}
@@ -129,5 +145,9 @@ runsort_key_init(RunsortKey *key, const RunsortKeyDef *def)
 		PrepareSortSupportComparisonShim(compare, ssup);
 	}
 
-	key->codec = exact_codec(compare, def->collation);
+	key->codec = runsort_codec_for(compare, def->collation);
+	if (key->codec == NULL && OidIsValid(support))
+		runsort_key_try_abbreviation(key, support);
+	if (key->codec != NULL && !key->codec->exact)
+		key->codec = runsort_corrupt_codec(key->codec);
 }

@@ -1,0 +1,151 @@
+/*
+ * collated.c
+ *	  Guessed keys for strings under a collation.
+ *
+ * A string's key is the weights of its characters, as alphabet.c learnt them.
+ * Strings that differ only in accents or case tie, and are left to the
+ * comparator.
+ */
+#include "postgres.h"
+
+#include "key/alphabet.h"
+#include "key/bytes.h"
+
+/* Each word is found by a walk from the start, so that must not be far. */
+#define MAX_GUESSED_BYTES 1024
+
+static pg_attribute_always_inline RunsortBytes
+open_guessed_part(Datum value, RunsortLayout layout)
+{
+	RunsortBytes bytes =
+		runsort_bytes_open_at(value, layout, 0, MAX_GUESSED_BYTES);
+
+	bytes.length = Min(bytes.length, MAX_GUESSED_BYTES);
+	return bytes;
+}
+
+static pg_attribute_always_inline RunsortWeight
+read_weight(const RunsortWeights *weights, const uint8 **cursor,
+			const uint8 *end)
+{
+	if (!IS_HIGHBIT_SET(**cursor))
+		return weights->pages[0][*(*cursor)++];
+	return *runsort_weight(
+		weights, runsort_read_character(weights->encoding, cursor, end));
+}
+
+/*
+ * Step over characters until they have given "wanted" key bytes, and return how
+ * many they gave.  If that is one more, *last is the last character's weight.
+ */
+static pg_attribute_always_inline Size
+walk(const RunsortWeights *weights, const uint8 **cursor, const uint8 *end,
+	 Size wanted, RunsortWeight *last)
+{
+	Size given = 0;
+
+	while (given < wanted && *cursor < end)
+	{
+		if (wanted - given >= WORD_BYTES && end - *cursor >= WORD_BYTES &&
+			runsort_is_ascii_word(*cursor))
+		{
+			for (Size i = 0; i < WORD_BYTES; i++)
+				given += weights->pages[0][(*cursor)[i]].length;
+			*cursor += WORD_BYTES;
+		}
+		else
+		{
+			*last = read_weight(weights, cursor, end);
+			given += last->length;
+		}
+	}
+	return given;
+}
+
+static pg_attribute_always_inline bool
+encode_collated(RunsortKey *key, RunsortLayout layout, const Datum *values,
+				int count, Size offset, uint64 *words)
+{
+	const RunsortWeights *weights = runsort_alphabet_weights(key->state);
+	bool more = false;
+
+	for (int i = 0; i < count; i++)
+	{
+		RunsortBytes bytes = open_guessed_part(values[i], layout);
+		const uint8 *cursor = bytes.data;
+		const uint8 *end = cursor + bytes.length;
+		RunsortWeight weight = {0};
+		Size filled = walk(weights, &cursor, end, offset, &weight) > offset;
+		uint64 word = filled > 0 ? (uint64) weight.bytes << 56 : 0;
+
+		while (filled < WORD_BYTES && cursor < end)
+		{
+			weight = read_weight(weights, &cursor, end);
+			word |= (uint64) weight.bytes << 48 >> (filled * BITS_PER_BYTE);
+			filled += weight.length;
+		}
+		words[i] = word;
+		more |= filled > WORD_BYTES || cursor < end;
+		runsort_bytes_close(bytes);
+	}
+	return more;
+}
+
+/* Strings that start with the same characters start with the same weights. */
+static pg_attribute_always_inline Size
+skip_collated(RunsortKey *key, RunsortLayout layout, Datum model,
+			  const Datum *values, int count, Size offset, Size limit)
+{
+	Size shared = runsort_bytes_shared(layout, model, values, count, 0,
+									   MAX_GUESSED_BYTES);
+	RunsortBytes bytes = open_guessed_part(model, layout);
+	const uint8 *cursor = bytes.data;
+	RunsortWeight last;
+	Size given = walk(runsort_alphabet_weights(key->state), &cursor,
+					  cursor + shared, limit, &last);
+
+	runsort_bytes_close(bytes);
+	return Max(offset, Min(given, limit));
+}
+
+static pg_attribute_always_inline void
+learn_collated(RunsortKey *key, RunsortLayout layout, const Datum *values,
+			   int count)
+{
+	if (key->state == NULL)
+		key->state = runsort_alphabet_get(key->ssup.ssup_collation);
+
+	for (int i = 0; i < count; i++)
+	{
+		RunsortBytes bytes = open_guessed_part(values[i], layout);
+
+		runsort_alphabet_learn(key->state, bytes.data, bytes.length);
+		runsort_bytes_close(bytes);
+	}
+}
+
+#define COLLATED_CODEC(name, layout) \
+	static bool encode_##name(RunsortKey *key, const Datum *values, int count, \
+							  Size offset, uint64 *words) \
+	{ \
+		return encode_collated(key, layout, values, count, offset, words); \
+	} \
+	static Size skip_##name(RunsortKey *key, Datum model, const Datum *values, \
+							int count, Size offset, Size limit) \
+	{ \
+		return skip_collated(key, layout, model, values, count, offset, \
+							 limit); \
+	} \
+	static void learn_##name(RunsortKey *key, const Datum *values, int count) \
+	{ \
+		learn_collated(key, layout, values, count); \
+	} \
+	const RunsortCodec runsort_codec_collated_##name = { \
+		.encode = encode_##name, \
+		.skip_shared = skip_##name, \
+		.learn = learn_##name, \
+		.any_offset = true}
+
+COLLATED_CODEC(text, LAYOUT_VARLENA);
+COLLATED_CODEC(bpchar, LAYOUT_BPCHAR);
+COLLATED_CODEC(name, LAYOUT_NAME);
