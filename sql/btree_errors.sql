@@ -59,7 +59,7 @@ SELECT refusals('1.0', '1.00', 'numeric'), refusals('0', '-0', 'float8'),
 SELECT refusals('a', 'A', 'text') AS accepted;
 DO $$
 BEGIN
-  IF EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i') THEN
+  IF EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu') THEN
     CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
     ASSERT refusals('a', 'A', 'text COLLATE caseless') = '23505 23505';
   END IF;
