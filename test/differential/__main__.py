@@ -67,7 +67,7 @@ def report(number: int, seed: int, failure: Failure, script: str) -> None:
 def run(seed: int, numbers: range, max_rows: int) -> bool:
     """Runs the numbered queries, and stops at the first that fails."""
     setup, collations = SETUP + columns.SCHEMA, list(columns.COLLATIONS)
-    if psql("SELECT 1 FROM pg_collation WHERE collprovider = 'i' LIMIT 1;"):
+    if psql("SELECT 1 FROM pg_collation WHERE collname = 'en-x-icu';"):
         setup += columns.ICU_SCHEMA
         collations += columns.ICU_COLLATIONS
     psql(setup)
