@@ -195,6 +195,33 @@ read_stream_next_buffer(ReadStream *stream, void **buffer_data)
 #define read_stream_end(stream) pfree(stream)
 #endif
 
+/* From 16, the planner may have presorted an aggregate's input. */
+#include "executor/nodeAgg.h"
+static inline bool
+runsort_agg_needs_sort(AggStatePerTrans trans)
+{
+#if PG_VERSION_NUM >= 160000
+	return trans->aggsortrequired;
+#else
+	return trans->numSortCols > 0;
+#endif
+}
+
+/* Have core neither sort a transition state's input nor drop its duplicates. */
+static inline void
+runsort_agg_forgo_sort(AggStatePerTrans trans)
+{
+#if PG_VERSION_NUM >= 160000
+	trans->aggsortrequired = false;
+#endif
+	trans->numSortCols = 0;
+	trans->numDistinctCols = 0;
+}
+
+#if PG_VERSION_NUM < 160000
+#define ExecAggCopyTransValue ExecAggTransReparent
+#endif
+
 /* PG_CACHE_LINE_SIZE is for padding, and so twice the usual line. */
 #define RUNSORT_CACHE_LINE ((Size) 64)
 

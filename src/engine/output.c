@@ -186,6 +186,25 @@ runsort_get(Runsort *sort, bool forward, Datum *values, bool *isnull)
 	return true;
 }
 
+void
+runsort_skip(Runsort *sort, int64 rows)
+{
+	while (rows > 0)
+	{
+		Size step =
+			Min((Size) rows, sort->batch.count - sort->position.returned);
+
+		CHECK_FOR_INTERRUPTS();
+		if (step > 0)
+			sort->position.returned += step;
+		else if (move(sort, true))
+			step = 1;
+		else
+			return;
+		rows -= (int64) step;
+	}
+}
+
 static void
 go_to(Runsort *sort, RunsortPosition position)
 {

@@ -92,6 +92,10 @@ extern void runsort_sort(Runsort *sort);
  */
 extern bool runsort_get(Runsort *sort, bool forward, Datum *values,
 						bool *isnull);
+
+/* Pass over so many rows, going forward, or as many as there are. */
+extern void runsort_skip(Runsort *sort, int64 rows);
+
 extern void runsort_rescan(Runsort *sort);
 extern void runsort_mark(Runsort *sort);
 extern void runsort_restore(Runsort *sort);

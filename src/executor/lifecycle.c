@@ -16,6 +16,18 @@
 /* No expression is evaluated in our contexts, so a spare field can tag them. */
 static const char owner_tag;
 
+bool
+runsort_lifecycle_is_vacant(PlanState *state, RunsortHistoryLine *history)
+{
+	if (state->ps_ExprContext == NULL)
+		return true;
+
+	if (runsort_lifecycle_find(state) == NULL)
+		runsort_history_left_to_core(history,
+									 "another extension has taken it over");
+	return false;
+}
+
 void
 runsort_lifecycle_attach(RunsortLifecycle *lifecycle, PlanState *state,
 						 ExprContextCallbackFunction at_end)

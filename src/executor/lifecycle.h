@@ -7,6 +7,8 @@
 
 #include "nodes/execnodes.h"
 
+#include "history.h"
+
 /*
  * The first member of the struct that we keep for a node.  The node's
  * ps_ExprContext points to it, which is also how we find that struct.
@@ -16,10 +18,14 @@ typedef struct RunsortLifecycle
 	ExprContext rescan_context;
 } RunsortLifecycle;
 
+/* May we attach?  If another extension has the node, "history" will say so. */
+extern bool runsort_lifecycle_is_vacant(PlanState *state,
+										RunsortHistoryLine *history);
+
 /*
- * The node must have no ps_ExprContext.  The callbacks get "lifecycle" as
- * their argument.  "at_end" runs after the node and its children have ended,
- * and not at all after an error.
+ * The node must be vacant.  The callbacks get "lifecycle" as their argument.
+ * "at_end" runs after the node and its children have ended, and not at all
+ * after an error.
  */
 extern void runsort_lifecycle_attach(RunsortLifecycle *lifecycle,
 									 PlanState *state,

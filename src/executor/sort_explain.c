@@ -19,8 +19,8 @@
 static explain_per_node_hook_type next_explain_node = NULL;
 
 /* Core's names are the only ones that EXPLAIN can print. */
-static TuplesortInstrumentation
-in_core_terms(const RunsortStats *stats)
+TuplesortInstrumentation
+runsort_sort_explain_figures(const RunsortStats *stats)
 {
 	TuplesortInstrumentation figures;
 	int64 bytes;
@@ -52,7 +52,7 @@ runsort_sort_explain_record(RunsortSortNode *node, const RunsortStats *stats)
 	{
 		Assert(ParallelWorkerNumber < state->shared_info->num_workers);
 		state->shared_info->sinstrument[ParallelWorkerNumber] =
-			in_core_terms(stats);
+			runsort_sort_explain_figures(stats);
 		return;
 	}
 
@@ -64,7 +64,7 @@ runsort_sort_explain_record(RunsortSortNode *node, const RunsortStats *stats)
 								   sizeof(TuplesortInstrumentation));
 		node->local_info->num_workers = 1;
 	}
-	node->local_info->sinstrument[0] = in_core_terms(stats);
+	node->local_info->sinstrument[0] = runsort_sort_explain_figures(stats);
 
 	if (state->shared_info == NULL)
 		state->shared_info = node->local_info;

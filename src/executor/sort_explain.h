@@ -16,4 +16,8 @@ extern void runsort_sort_explain_record(RunsortSortNode *node,
 /* Withdraw the figures, because core is about to have later ones. */
 extern void runsort_sort_explain_forget(RunsortSortNode *node);
 
+/* A sort's method and space, as EXPLAIN can print them. */
+extern TuplesortInstrumentation
+runsort_sort_explain_figures(const RunsortStats *stats);
+
 #endif /* RUNSORT_SORT_EXPLAIN_H */

@@ -14,6 +14,7 @@
 #include "executor/nodeSort.h"
 #include "miscadmin.h"
 
+#include "executor/plan_rows.h"
 #include "executor/sort_explain.h"
 #include "executor/sort_node.h"
 #include "settings.h"
@@ -28,11 +29,7 @@ create_sort(SortState *state)
 
 	caller_context = MemoryContextSwitchTo(state->ss.ps.state->es_query_cxt);
 
-	keys = palloc(plan->numCols * sizeof(RunsortKeyDef));
-	for (int i = 0; i < plan->numCols; i++)
-		keys[i] = runsort_key_from_operator(
-			plan->sortColIdx[i] - 1, plan->sortOperators[i],
-			plan->collations[i], plan->nullsFirst[i]);
+	keys = runsort_plan_keys(plan);
 	sort =
 		runsort_create(ExecGetResultType(&state->ss.ps), keys, plan->numCols);
 	pfree(keys);
@@ -135,31 +132,12 @@ apply_rescan(RunsortSortNode *node)
 		ExecReScan(child);
 }
 
-/*
- * Parents were compiled for a minimal-tuple slot, but such a slot can hold bare
- * values too.  It has a tuple to drop only if a parent asked for one.
- */
 static pg_attribute_always_inline bool
 get_row(RunsortSortNode *node, PlanState *state)
 {
-	TupleTableSlot *slot = state->ps_ResultTupleSlot;
-
-	Assert(TTS_IS_MINIMALTUPLE(slot));
-	if (((MinimalTupleTableSlot *) slot)->mintuple != NULL)
-		ExecClearTuple(slot);
-
-	if (unlikely(!runsort_get(
-			node->sort, ScanDirectionIsForward(state->state->es_direction),
-			slot->tts_values, slot->tts_isnull)))
-	{
-		ExecClearTuple(slot);
-		return false;
-	}
-
-	/* ExecStoreVirtualTuple, without the call. */
-	slot->tts_flags &= ~TTS_FLAG_EMPTY;
-	slot->tts_nvalid = (AttrNumber) slot->tts_tupleDescriptor->natts;
-	return true;
+	return runsort_plan_get_row(
+		node->sort, ScanDirectionIsForward(state->state->es_direction),
+		state->ps_ResultTupleSlot);
 }
 
 static TupleTableSlot *
@@ -245,13 +223,8 @@ runsort_sort_node_attach(SortState *state)
 	RunsortHistoryLine history = {.kind = "sort", .role = GetUserId()};
 	RunsortSortNode *node;
 
-	if (state->ss.ps.ps_ExprContext != NULL)
-	{
-		if (runsort_lifecycle_find(&state->ss.ps) == NULL)
-			runsort_history_left_to_core(&history,
-										 "another extension has taken it over");
+	if (!runsort_lifecycle_is_vacant(&state->ss.ps, &history))
 		return;
-	}
 
 	node = palloc0(sizeof(RunsortSortNode));
 	node->phase = RUNSORT_SORT_IDLE;

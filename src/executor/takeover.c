@@ -13,6 +13,8 @@
 #include "executor/executor.h"
 #include "nodes/nodeFuncs.h"
 
+#include "executor/agg_node.h"
+#include "executor/incremental_node.h"
 #include "executor/merge_join.h"
 #include "executor/sort_explain.h"
 #include "executor/sort_node.h"
@@ -66,7 +68,21 @@ visit_custom_scan(CustomScanState *scan)
 		leave_marks_to_core(lfirst(cell), reason);
 }
 
-/* Children come first.  A subplan's nodes are visited more than once. */
+static void
+visit_agg(AggState *state, Bitmapset **seen)
+{
+	int id = state->ss.ps.plan->plan_node_id;
+
+	if (bms_is_member(id, *seen))
+		return;
+	*seen = bms_add_member(*seen, id);
+	runsort_agg_node_attach(state);
+}
+
+/*
+ * Children come first.  A subplan's nodes are visited more than once, so
+ * "context" points to the set of the Agg nodes seen.
+ */
 static bool
 visit_node(PlanState *state, void *context)
 {
@@ -79,6 +95,12 @@ visit_node(PlanState *state, void *context)
 	{
 		case T_SortState:
 			runsort_sort_node_attach((SortState *) state);
+			break;
+		case T_IncrementalSortState:
+			runsort_incremental_node_attach((IncrementalSortState *) state);
+			break;
+		case T_AggState:
+			visit_agg((AggState *) state, context);
 			break;
 		case T_MergeJoinState:
 			visit_merge_join((MergeJoinState *) state);
@@ -96,6 +118,7 @@ static void
 executor_start(QueryDesc *query, int eflags)
 {
 	MemoryContext caller_context;
+	Bitmapset *seen = NULL;
 	ListCell *cell;
 
 	next_executor_start(query, eflags);
@@ -104,11 +127,11 @@ executor_start(QueryDesc *query, int eflags)
 		return;
 
 	caller_context = MemoryContextSwitchTo(query->estate->es_query_cxt);
-	visit_node(query->planstate, NULL);
+	visit_node(query->planstate, &seen);
 
 	/* The tree misses the subplans of expressions that are set up later. */
 	foreach(cell, query->estate->es_subplanstates)
-		visit_node(lfirst(cell), NULL);
+		visit_node(lfirst(cell), &seen);
 	MemoryContextSwitchTo(caller_context);
 }
 
