@@ -76,7 +76,7 @@ def make_parser() -> argparse.ArgumentParser:
     add = timing.add_argument
     add("--rounds", type=at_least(0, int), default=11, help="default 11; 0 only checks results")
     add("--plant", type=at_least(0.05, float), metavar="FACTOR",
-        help="compare stock with stock doing FACTOR times the work; 1 is off against off")  # fmt: skip
+        help="time stock against stock doing FACTOR times the work; 1 plants none")  # fmt: skip
     add("--output", type=Path, metavar="FILE", help="default: a new file in bench/out/results")
 
     parser = argparse.ArgumentParser(

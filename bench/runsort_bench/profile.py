@@ -55,7 +55,7 @@ def record(case: Case) -> None:
 
     # Now, while the throw-away build and its symbols still exist.
     text = subprocess.run(
-        ["perf", "report", "--stdio", "-q", "--sort", "dso,symbol", "-i", str(output)],
+        ["perf", "report", "--stdio", "-q", "-F", "overhead,dso,symbol", "-i", str(output)],
         stdout=subprocess.PIPE,
         text=True,
         check=False,

@@ -14,7 +14,8 @@ class Table:
 def duration(seconds: float) -> str:
     for unit, size in (("s", 1), ("ms", 1e-3), ("us", 1e-6)):
         if seconds >= size:
-            return f"{seconds / size:#.3g}".rstrip(".") + f" {unit}"
+            value = seconds / size
+            return f"{value:.{(value < 10) + (value < 100)}f} {unit}"
     return f"{seconds * 1e9:.0f} ns"
 
 
