@@ -246,6 +246,20 @@ can_afford_character(const RunsortAlphabet *alphabet)
 				   alphabet->strings_seen / STRINGS_PER_CHARACTER);
 }
 
+/* Step over whole words of ASCII, and over the rest if it is all ASCII. */
+static inline const uint8 *
+skip_ascii(const uint8 *data, const uint8 *end)
+{
+	if (end - data < sizeof(uint64))
+		return data;
+	for (; end - data > sizeof(uint64); data += sizeof(uint64))
+	{
+		if (!runsort_is_ascii_word(data))
+			return data;
+	}
+	return runsort_is_ascii_word(end - sizeof(uint64)) ? end : data;
+}
+
 void
 runsort_alphabet_learn(RunsortAlphabet *alphabet, const uint8 *data,
 					   Size length)
@@ -254,19 +268,11 @@ runsort_alphabet_learn(RunsortAlphabet *alphabet, const uint8 *data,
 	const uint8 *end = data + length;
 
 	alphabet->strings_seen++;
+	data = skip_ascii(data, end);
 	while (data < end)
 	{
 		const uint8 *start = data;
 		uint16 number;
-
-		if (end - data >= 8 && runsort_is_ascii_word(data))
-		{
-			data += 8;
-			continue;
-		}
-		/* An overlapping look at the end saves going through it by bytes. */
-		if (end - data < 8 && length >= 8 && runsort_is_ascii_word(end - 8))
-			return;
 
 		number = runsort_read_character(weights->encoding, &data, end);
 		if (likely(runsort_weight(weights, number)->known) || number == 0)

@@ -41,6 +41,15 @@ runsort_read_character(int encoding, const uint8 **cursor, const uint8 *end)
 	const uint8 *c = *cursor;
 	int length;
 
+	/* In accented text, a branch between one byte and two is unpredictable. */
+	if (encoding == PG_UTF8 && c[0] < 0xE0 && end - c >= 2)
+	{
+		int wide = c[0] >> 7;
+		int number = (c[0] & 0x1F) << 6 | (c[1] & 0x3F);
+
+		*cursor += 1 + wide;
+		return c[0] ^ ((c[0] ^ number) & -wide);
+	}
 	if (!IS_HIGHBIT_SET(c[0]))
 		return *(*cursor)++;
 
@@ -57,8 +66,6 @@ runsort_read_character(int encoding, const uint8 **cursor, const uint8 *end)
 
 	if (encoding != PG_UTF8)
 		return length == 1 ? c[0] : c[length - 2] << 8 | c[length - 1];
-	if (length == 2)
-		return (c[0] & 0x1F) << 6 | (c[1] & 0x3F);
 	if (length == 3)
 		return (c[0] & 0x0F) << 12 | (c[1] & 0x3F) << 6 | (c[2] & 0x3F);
 	return FIRST_SHARED_NUMBER +

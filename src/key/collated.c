@@ -28,8 +28,6 @@ static pg_attribute_always_inline RunsortWeight
 read_weight(const RunsortWeights *weights, const uint8 **cursor,
 			const uint8 *end)
 {
-	if (!IS_HIGHBIT_SET(**cursor))
-		return weights->pages[0][*(*cursor)++];
 	return *runsort_weight(
 		weights, runsort_read_character(weights->encoding, cursor, end));
 }
@@ -62,6 +60,13 @@ walk(const RunsortWeights *weights, const uint8 **cursor, const uint8 *end,
 	return given;
 }
 
+static inline void
+append_weight(uint64 *word, Size *filled, RunsortWeight weight)
+{
+	*word |= (uint64) weight.bytes << 48 >> (*filled * BITS_PER_BYTE);
+	*filled += weight.length;
+}
+
 static pg_attribute_always_inline bool
 encode_collated(RunsortKey *key, RunsortLayout layout, const Datum *values,
 				int count, Size offset, uint64 *words)
@@ -78,12 +83,14 @@ encode_collated(RunsortKey *key, RunsortLayout layout, const Datum *values,
 		Size filled = walk(weights, &cursor, end, offset, &weight) > offset;
 		uint64 word = filled > 0 ? (uint64) weight.bytes << 56 : 0;
 
-		while (filled < WORD_BYTES && cursor < end)
+		if (filled == 0 && end - cursor >= WORD_BYTES &&
+			runsort_is_ascii_word(cursor))
 		{
-			weight = read_weight(weights, &cursor, end);
-			word |= (uint64) weight.bytes << 48 >> (filled * BITS_PER_BYTE);
-			filled += weight.length;
+			for (Size j = 0; j < WORD_BYTES; j++)
+				append_weight(&word, &filled, weights->pages[0][*cursor++]);
 		}
+		while (filled < WORD_BYTES && cursor < end)
+			append_weight(&word, &filled, read_weight(weights, &cursor, end));
 		words[i] = word;
 		more |= filled > WORD_BYTES || cursor < end;
 		runsort_bytes_close(bytes);
