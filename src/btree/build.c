@@ -4,7 +4,7 @@
  *
  * The table is scanned (scan.c) into a sort (spool.c), perhaps with the help of
  * workers (parallel.c).  The sorted rows become index tuples (load.c), which
- * fill pages (tree.c), which go to the file and the WAL (writer.c).
+ * fill pages (tree.c), which go to the file and the WAL (page_writer.c).
  *
  * All memory is in one context that ends with the build.
  */

@@ -7,7 +7,7 @@
 #include "btree/entry.h"
 
 void
-runsort_entry_layout(RunsortEntryLayout *layout, TupleDesc desc)
+runsort_entry_layout(RunsortIndexLayout *layout, TupleDesc desc)
 {
 	layout->desc = desc;
 	layout->ncolumns = desc->natts;
@@ -15,7 +15,7 @@ runsort_entry_layout(RunsortEntryLayout *layout, TupleDesc desc)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(desc, i);
 
-		layout->columns[i] = (RunsortEntryColumn) {
+		layout->columns[i] = (RunsortIndexColumn) {
 			.length = attribute->attlen,
 			.alignment = att_align_nominal(1, attribute->attalign),
 			.by_value = attribute->attbyval,
@@ -25,7 +25,7 @@ runsort_entry_layout(RunsortEntryLayout *layout, TupleDesc desc)
 
 /* Write the bitmap of values present.  Returns where the values start. */
 static Size
-store_null_bitmap(RunsortEntry *entry, int ncolumns)
+store_null_bitmap(RunsortIndexEntry *entry, int ncolumns)
 {
 	Size data_offset = IndexInfoFindDataOffset(INDEX_NULL_MASK);
 	bits8 *bitmap = (bits8 *) entry->data.bytes + sizeof(IndexTupleData);
@@ -49,7 +49,8 @@ pad(char *bytes, Size offset, int alignment)
 
 /* Form all of the tuple but its TID. */
 void
-runsort_entry_form_any(RunsortEntry *entry, const RunsortEntryLayout *layout)
+runsort_entry_form_any(RunsortIndexEntry *entry,
+					   const RunsortIndexLayout *layout)
 {
 	char *bytes = entry->data.bytes;
 	Size offset = sizeof(IndexTupleData);
@@ -63,7 +64,7 @@ runsort_entry_form_any(RunsortEntry *entry, const RunsortEntryLayout *layout)
 	entry->ambiguous = false;
 	for (int i = 0; i < layout->ncolumns; i++)
 	{
-		RunsortEntryColumn column = layout->columns[i];
+		RunsortIndexColumn column = layout->columns[i];
 		Pointer value = DatumGetPointer(entry->values[i]);
 		Size length;
 

@@ -13,21 +13,21 @@
 
 #include "btree/spool.h"
 
-typedef struct RunsortEntryColumn
+typedef struct RunsortIndexColumn
 {
 	int16 length;
 	uint8 alignment;
 	bool by_value;
-} RunsortEntryColumn;
+} RunsortIndexColumn;
 
-typedef struct RunsortEntryLayout
+typedef struct RunsortIndexLayout
 {
 	TupleDesc desc;
 	int ncolumns;
-	RunsortEntryColumn columns[INDEX_MAX_KEYS];
-} RunsortEntryLayout;
+	RunsortIndexColumn columns[INDEX_MAX_KEYS];
+} RunsortIndexLayout;
 
-typedef struct RunsortEntry
+typedef struct RunsortIndexEntry
 {
 	/* A row of the sort.  Once it is formed, its values are in the tuple. */
 	Datum values[RUNSORT_SPOOL_MAX_COLUMNS];
@@ -41,18 +41,18 @@ typedef struct RunsortEntry
 		char bytes[INDEX_SIZE_MASK + 2 * MAXIMUM_ALIGNOF];
 		uint64 force_alignment;
 	} data;
-} RunsortEntry;
+} RunsortIndexEntry;
 
-extern void runsort_entry_layout(RunsortEntryLayout *layout, TupleDesc desc);
-extern void runsort_entry_form_any(RunsortEntry *entry,
-								   const RunsortEntryLayout *layout);
+extern void runsort_entry_layout(RunsortIndexLayout *layout, TupleDesc desc);
+extern void runsort_entry_form_any(RunsortIndexEntry *entry,
+								   const RunsortIndexLayout *layout);
 
 /*
  * Form the tuple from the row in the entry.  One small column is the usual
  * case, and is stored as one word so that it can be read back without a stall.
  */
 static inline void
-runsort_entry_form(RunsortEntry *entry, const RunsortEntryLayout *layout)
+runsort_entry_form(RunsortIndexEntry *entry, const RunsortIndexLayout *layout)
 {
 	int64 locator = DatumGetInt64(entry->values[layout->ncolumns]);
 	IndexTupleData header;

@@ -28,11 +28,11 @@ typedef struct Loader
 {
 	Runsort *sort;
 	RunsortTree *tree;
-	RunsortEntryLayout layout;
+	RunsortIndexLayout layout;
 	MemoryContext scratch; /* for what comparators leave behind */
 	int64 rows;
-	RunsortEntry *current;
-	RunsortEntry *earlier;
+	RunsortIndexEntry *current;
+	RunsortIndexEntry *earlier;
 } Loader;
 
 static void
@@ -46,7 +46,7 @@ report_progress(Loader *loader)
 static pg_attribute_always_inline bool
 read_entry(Loader *loader)
 {
-	RunsortEntry *entry = loader->current;
+	RunsortIndexEntry *entry = loader->current;
 
 	if (!runsort_get(loader->sort, true, entry->values, entry->isnull))
 		return false;
@@ -61,7 +61,7 @@ read_entry(Loader *loader)
 static inline void
 keep_entry(Loader *loader)
 {
-	RunsortEntry *spare = loader->earlier;
+	RunsortIndexEntry *spare = loader->earlier;
 
 	loader->earlier = loader->current;
 	loader->current = spare;
@@ -116,8 +116,8 @@ load_unique(Loader *loader, RunsortUnique *unique)
 static inline bool
 images_are_equal(Loader *loader)
 {
-	RunsortEntry *a = loader->earlier;
-	RunsortEntry *b = loader->current;
+	RunsortIndexEntry *a = loader->earlier;
+	RunsortIndexEntry *b = loader->current;
 	Size size = IndexTupleSize(&a->data.tuple);
 
 	if (unlikely(a->ambiguous || b->ambiguous))
@@ -140,14 +140,14 @@ images_are_equal(Loader *loader)
 
 /* A posting list collects in the entry's buffer, right after the tuple. */
 static inline ItemPointer
-posting_list(RunsortEntry *entry)
+posting_list(RunsortIndexEntry *entry)
 {
 	return (ItemPointer) (entry->data.bytes +
 						  IndexTupleSize(&entry->data.tuple));
 }
 
 static inline Size
-posting_tuple_size(RunsortEntry *entry, int ntids)
+posting_tuple_size(RunsortIndexEntry *entry, int ntids)
 {
 	return MAXALIGN(IndexTupleSize(&entry->data.tuple) +
 					ntids * sizeof(ItemPointerData));
@@ -155,7 +155,7 @@ posting_tuple_size(RunsortEntry *entry, int ntids)
 
 /* Add an entry whose posting list lacks only the first TID, its own. */
 static void
-add_posting_tuple(RunsortTree *tree, RunsortEntry *entry, int ntids)
+add_posting_tuple(RunsortTree *tree, RunsortIndexEntry *entry, int ntids)
 {
 	IndexTuple tuple = &entry->data.tuple;
 	ItemPointer tids = posting_list(entry);
@@ -176,7 +176,7 @@ load_deduplicated(Loader *loader)
 
 	while (more)
 	{
-		RunsortEntry *first = loader->current;
+		RunsortIndexEntry *first = loader->current;
 		int ntids = 1;
 
 		keep_entry(loader);
@@ -201,8 +201,8 @@ runsort_load_index(Relation heap, Relation index, const IndexInfo *info,
 		.scratch =
 			AllocSetContextCreate(CurrentMemoryContext, "pg_runsort index load",
 								  ALLOCSET_DEFAULT_SIZES),
-		.current = palloc(sizeof(RunsortEntry)),
-		.earlier = palloc(sizeof(RunsortEntry)),
+		.current = palloc(sizeof(RunsortIndexEntry)),
+		.earlier = palloc(sizeof(RunsortIndexEntry)),
 	};
 	RunsortUnique *unique = NULL;
 	MemoryContext caller_context;

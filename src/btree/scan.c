@@ -24,6 +24,7 @@
 
 #include "btree/heap_page.h"
 #include "btree/scan.h"
+#include "heap_reader.h"
 
 /*
  * Processes claim blocks in chunks: long enough for large reads, and numerous
@@ -31,14 +32,6 @@
  */
 #define MAX_CHUNK_BLOCKS 256
 #define MIN_CHUNKS 64
-
-/* Where an index column is in a heap tuple that has no NULLs. */
-typedef struct FixedColumn
-{
-	int offset;
-	int16 length;
-	bool by_value;
-} FixedColumn;
 
 typedef struct PageScan
 {
@@ -57,11 +50,9 @@ typedef struct PageScan
 	TupleTableSlot *slot;
 	ExprState *predicate;
 
-	/* Short cuts for an index without expressions or predicate. */
-	bool plain;
-	int last_attnum; /* of the table's columns that it has */
-	bool fixed;		 /* is "columns" valid? */
-	FixedColumn columns[INDEX_MAX_KEYS];
+	/* A short cut, for an index of distinct columns and with no predicate. */
+	RunsortHeapReader *reader;
+	RunsortHeapPrefetch prefetch;
 } PageScan;
 
 void
@@ -91,76 +82,6 @@ runsort_scan_release_snapshot(Snapshot snapshot)
 		UnregisterSnapshot(snapshot);
 }
 
-/* The offset of a column in every tuple without NULLs, or -1 if it varies. */
-static int
-fixed_offset(TupleDesc desc, AttrNumber attnum)
-{
-	int offset = 0;
-
-	for (int i = 0;; i++)
-	{
-		Form_pg_attribute attribute = TupleDescAttr(desc, i);
-		int aligned = (int) att_align_nominal(offset, attribute->attalign);
-
-		/* A varlena is aligned or not depending on its header. */
-		if (attribute->attlen == -1 && aligned != offset)
-			return -1;
-		if (i == attnum - 1)
-			return aligned;
-		if (attribute->attlen < 0)
-			return -1;
-		offset = aligned + attribute->attlen;
-	}
-}
-
-static void
-find_short_cuts(PageScan *scan)
-{
-	TupleDesc desc = RelationGetDescr(scan->heap);
-	IndexInfo *info = scan->info;
-
-	scan->plain = info->ii_Expressions == NIL && info->ii_Predicate == NIL;
-	scan->fixed = scan->plain;
-	if (!scan->plain)
-		return;
-
-	for (int i = 0; i < info->ii_NumIndexAttrs; i++)
-	{
-		AttrNumber attnum = info->ii_IndexAttrNumbers[i];
-		Form_pg_attribute attribute = TupleDescAttr(desc, attnum - 1);
-
-		scan->columns[i] = (FixedColumn) {.offset = fixed_offset(desc, attnum),
-										  .length = attribute->attlen,
-										  .by_value = attribute->attbyval};
-		scan->fixed &= scan->columns[i].offset >= 0;
-		scan->last_attnum = Max(scan->last_attnum, attnum);
-	}
-}
-
-/* Get a tuple's index values, if they are at their fixed offsets. */
-static inline bool
-fetch_fixed_values(const PageScan *scan, HeapTupleHeader header, Datum *values,
-				   bool *isnull)
-{
-	char *data = (char *) header + header->t_hoff;
-	int ncolumns = scan->info->ii_NumIndexAttrs;
-
-	/* A tuple that is older than a column ends before it. */
-	if (!scan->fixed || (header->t_infomask & HEAP_HASNULL) ||
-		HeapTupleHeaderGetNatts(header) < scan->last_attnum)
-		return false;
-
-	for (int i = 0; i < ncolumns; i++)
-	{
-		const FixedColumn *column = &scan->columns[i];
-
-		values[i] =
-			fetch_att(data + column->offset, column->by_value, column->length);
-		isnull[i] = false;
-	}
-	return true;
-}
-
 /* Get any tuple's index values.  Returns false if the predicate rejects it. */
 static bool
 compute_values(PageScan *scan, HeapTuple tuple, Datum *values, bool *isnull)
@@ -168,17 +89,6 @@ compute_values(PageScan *scan, HeapTuple tuple, Datum *values, bool *isnull)
 	IndexInfo *info = scan->info;
 	TupleTableSlot *slot = ExecStoreHeapTuple(tuple, scan->slot, false);
 	ExprContext *context;
-
-	if (scan->plain)
-	{
-		slot_getsomeattrs(slot, scan->last_attnum);
-		for (int i = 0; i < info->ii_NumIndexAttrs; i++)
-		{
-			values[i] = slot->tts_values[info->ii_IndexAttrNumbers[i] - 1];
-			isnull[i] = slot->tts_isnull[info->ii_IndexAttrNumbers[i] - 1];
-		}
-		return true;
-	}
 
 	CHECK_FOR_INTERRUPTS();
 	context = GetPerTupleExprContext(scan->estate);
@@ -206,7 +116,10 @@ spool_page(PageScan *scan, Buffer buffer, const RunsortHeapPage *chosen)
 		HeapTupleHeader header = (HeapTupleHeader) PageGetItem(page, pointer);
 
 		pgstat_count_heap_getnext(scan->heap);
-		if (!fetch_fixed_values(scan, header, values, isnull))
+		runsort_heap_prefetch(&scan->prefetch, buffer, header,
+							  ItemIdGetLength(pointer));
+		if (scan->reader == NULL ||
+			!runsort_heap_read(scan->reader, header, values, isnull))
 		{
 			tuple.t_data = header;
 			tuple.t_len = ItemIdGetLength(pointer);
@@ -266,7 +179,10 @@ scan_by_page(RunsortScanPlan *plan, HeapScanDesc heap_scan, IndexInfo *info,
 	scan.slot =
 		MakeSingleTupleTableSlot(RelationGetDescr(heap), &TTSOpsHeapTuple);
 	scan.predicate = ExecPrepareQual(info->ii_Predicate, scan.estate);
-	find_short_cuts(&scan);
+	if (info->ii_Predicate == NIL)
+		scan.reader = runsort_heap_reader_create(RelationGetDescr(heap),
+												 info->ii_IndexAttrNumbers,
+												 info->ii_NumIndexAttrs);
 
 	/* A worker's progress is shown nowhere. */
 	pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_TOTAL, scan.nblocks);
@@ -279,6 +195,7 @@ scan_by_page(RunsortScanPlan *plan, HeapScanDesc heap_scan, IndexInfo *info,
 		RunsortHeapPage chosen;
 
 		CHECK_FOR_INTERRUPTS();
+		runsort_heap_prefetch_page(&scan.prefetch, buffer);
 		runsort_heap_page_choose(&view, buffer, &chosen);
 		spool_page(&scan, buffer, &chosen);
 		pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_DONE,

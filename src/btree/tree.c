@@ -80,7 +80,7 @@ runsort_tree_begin(Relation heap, Relation index)
 	tree->context = CurrentMemoryContext;
 	tree->scan_key = _bt_mkscankey(index, NULL);
 	tree->scan_key->allequalimage = _bt_allequalimage(index, true);
-	tree->writer = runsort_writer_begin(index);
+	tree->writer = runsort_page_writer_begin(index);
 	tree->nblocks = BTREE_METAPAGE + 1;
 	init_level(tree, &tree->leaves, 0);
 	tree->max_tuple_size = RunsortBTMaxItemSize(level_page(&tree->leaves));
@@ -136,7 +136,7 @@ turn_page(RunsortTree *tree, RunsortLevel *level)
 
 	level->block = tree->nblocks++;
 	opaque->btpo_next = level->block;
-	runsort_writer_write(tree->writer, block, page);
+	runsort_page_writer_write(tree->writer, block, page);
 
 	add_downlink(tree, level, block);
 	memcpy(level->low_key, high_key, IndexTupleSize(high_key));
@@ -188,7 +188,7 @@ write_rightmost_page(RunsortTree *tree, RunsortLevel *level)
 	memmove(PageGetItemId(page, P_HIKEY), PageGetItemId(page, P_FIRSTKEY),
 			(PageGetMaxOffsetNumber(page) - 1) * sizeof(ItemIdData));
 	((PageHeader) page)->pd_lower -= sizeof(ItemIdData);
-	runsort_writer_write(tree->writer, level->block, page);
+	runsort_page_writer_write(tree->writer, level->block, page);
 }
 
 void
@@ -212,6 +212,6 @@ runsort_tree_finish(RunsortTree *tree)
 
 	_bt_initmetapage(metapage.data, level->block, root->btpo_level,
 					 tree->scan_key->allequalimage);
-	runsort_writer_write(tree->writer, BTREE_METAPAGE, metapage.data);
-	runsort_writer_finish(tree->writer);
+	runsort_page_writer_write(tree->writer, BTREE_METAPAGE, metapage.data);
+	runsort_page_writer_finish(tree->writer);
 }

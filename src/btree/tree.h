@@ -7,7 +7,7 @@
 
 #include "access/nbtree.h"
 
-#include "btree/writer.h"
+#include "btree/page_writer.h"
 
 /* One level of the tree, with its rightmost page so far. */
 typedef struct RunsortLevel
@@ -27,7 +27,7 @@ typedef struct RunsortTree
 	Relation index;
 	MemoryContext context;
 	BTScanInsert scan_key; /* for suffix truncation; has allequalimage */
-	RunsortWriter *writer;
+	RunsortPageWriter *writer;
 	BlockNumber nblocks;
 	int max_tuple_size;
 	RunsortLevel leaves;

@@ -66,7 +66,7 @@ values_are_equal(UniqueKey *key, Datum a, Datum b)
 }
 
 static pg_noinline void
-report_duplicate(RunsortUnique *unique, RunsortEntry *entry)
+report_duplicate(RunsortUnique *unique, RunsortIndexEntry *entry)
 {
 	const char *name = RelationGetRelationName(unique->index);
 
@@ -82,8 +82,8 @@ report_duplicate(RunsortUnique *unique, RunsortEntry *entry)
 }
 
 void
-runsort_unique_check(RunsortUnique *unique, RunsortEntry *earlier,
-					 RunsortEntry *later)
+runsort_unique_check(RunsortUnique *unique, RunsortIndexEntry *earlier,
+					 RunsortIndexEntry *later)
 {
 	/* Neighbours in a sort are most likely to differ in the last key. */
 	for (int i = unique->nkeys - 1; i >= 0; i--)

@@ -13,7 +13,8 @@ extern RunsortUnique *runsort_unique_begin(Relation heap, Relation index,
 										   bool nulls_not_distinct);
 
 /* Raise core's error if two live entries conflict. */
-extern void runsort_unique_check(RunsortUnique *unique, RunsortEntry *earlier,
-								 RunsortEntry *later);
+extern void runsort_unique_check(RunsortUnique *unique,
+								 RunsortIndexEntry *earlier,
+								 RunsortIndexEntry *later);
 
 #endif /* RUNSORT_UNIQUE_H */

@@ -1,5 +1,5 @@
 /*
- * writer.c
+ * page_writer.c
  *	  Writing a new index's pages to its file and the WAL.
  *
  * Pages bypass shared buffers.  They collect in a window of consecutive blocks,
@@ -15,12 +15,12 @@
 #include "access/xlogrecord.h"
 #include "storage/smgr.h"
 
-#include "btree/writer.h"
+#include "btree/page_writer.h"
 #include "compat.h"
 
 #define WINDOW_BLOCKS XLR_MAX_BLOCK_ID
 
-struct RunsortWriter
+struct RunsortPageWriter
 {
 	Relation index;
 	bool use_wal;
@@ -33,15 +33,15 @@ struct RunsortWriter
 };
 
 static Page
-window_page(RunsortWriter *writer, int position)
+window_page(RunsortPageWriter *writer, int position)
 {
 	return writer->window + (Size) position * BLCKSZ;
 }
 
-RunsortWriter *
-runsort_writer_begin(Relation index)
+RunsortPageWriter *
+runsort_page_writer_begin(Relation index)
 {
-	RunsortWriter *writer = palloc0(sizeof(RunsortWriter));
+	RunsortPageWriter *writer = palloc0(sizeof(RunsortPageWriter));
 
 	writer->index = index;
 	writer->use_wal = RelationNeedsWAL(index);
@@ -55,7 +55,7 @@ runsort_writer_begin(Relation index)
 
 /* Logging sets a page's LSN, so the checksum comes second. */
 static void
-log_and_checksum(RunsortWriter *writer, BlockNumber *blocks, Page *pages,
+log_and_checksum(RunsortPageWriter *writer, BlockNumber *blocks, Page *pages,
 				 int count)
 {
 	if (writer->use_wal)
@@ -66,7 +66,7 @@ log_and_checksum(RunsortWriter *writer, BlockNumber *blocks, Page *pages,
 }
 
 static void
-flush_window(RunsortWriter *writer)
+flush_window(RunsortPageWriter *writer)
 {
 	BlockNumber blocks[WINDOW_BLOCKS];
 	Page pages[WINDOW_BLOCKS];
@@ -103,7 +103,7 @@ flush_window(RunsortWriter *writer)
 }
 
 static void
-write_late_page(RunsortWriter *writer, BlockNumber block, Page page)
+write_late_page(RunsortPageWriter *writer, BlockNumber block, Page page)
 {
 	Page copy = memcpy(window_page(writer, WINDOW_BLOCKS), page, BLCKSZ);
 
@@ -112,7 +112,8 @@ write_late_page(RunsortWriter *writer, BlockNumber block, Page page)
 }
 
 void
-runsort_writer_write(RunsortWriter *writer, BlockNumber block, Page page)
+runsort_page_writer_write(RunsortPageWriter *writer, BlockNumber block,
+						  Page page)
 {
 	int position;
 
@@ -141,7 +142,7 @@ runsort_writer_write(RunsortWriter *writer, BlockNumber block, Page page)
  * WAL is synced at commit or at shutdown, if at all.
  */
 void
-runsort_writer_finish(RunsortWriter *writer)
+runsort_page_writer_finish(RunsortPageWriter *writer)
 {
 	if (writer->nblocks > 0)
 		flush_window(writer);
