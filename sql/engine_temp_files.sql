@@ -1,5 +1,7 @@
 -- Temporary files are placed, limited, counted and removed as stock's are.
+SET client_min_messages = error;
 CREATE EXTENSION pg_runsort;
+RESET client_min_messages;
 SET pg_runsort.require = on;
 SET work_mem = '64kB';
 

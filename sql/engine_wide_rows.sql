@@ -1,5 +1,7 @@
 -- Rows larger than work_mem sort correctly, among ordinary ones.
+SET client_min_messages = error;
 CREATE EXTENSION pg_runsort;
+RESET client_min_messages;
 SET pg_runsort.require = on;
 
 -- Every 500th row is 1.6MB, and those differ only at their ends.

@@ -36,6 +36,8 @@ typedef enum HistoryColumn
 	COLUMN_BYTES_WRITTEN,
 	COLUMN_BYTES_READ,
 	COLUMN_REPAIRED_ROWS,
+	COLUMN_NO_SPILL_MEMORY,
+	COLUMN_ONE_PASS_MEMORY,
 	HISTORY_COLUMNS
 } HistoryColumn;
 
@@ -94,6 +96,10 @@ add_sort(RunsortHistoryLine *line, const RunsortStats *stats)
 	total->merge_passes = Max(total->merge_passes, stats->merge_passes);
 	total->peak_memory = Max(total->peak_memory, stats->peak_memory);
 	total->pool_fill = Max(total->pool_fill, stats->pool_fill);
+	total->no_spill_memory =
+		Max(total->no_spill_memory, stats->no_spill_memory);
+	total->one_pass_memory =
+		Max(total->one_pass_memory, stats->one_pass_memory);
 }
 
 static void
@@ -168,6 +174,8 @@ put_entry(ReturnSetInfo *result, const HistoryEntry *entry)
 		[COLUMN_BYTES_WRITTEN] = Int64GetDatum(stats->bytes_written),
 		[COLUMN_BYTES_READ] = Int64GetDatum(stats->bytes_read),
 		[COLUMN_REPAIRED_ROWS] = Int64GetDatum(stats->repaired_rows),
+		[COLUMN_NO_SPILL_MEMORY] = Int64GetDatum(stats->no_spill_memory),
+		[COLUMN_ONE_PASS_MEMORY] = Int64GetDatum(stats->one_pass_memory),
 	};
 	bool isnull[HISTORY_COLUMNS];
 
@@ -175,6 +183,8 @@ put_entry(ReturnSetInfo *result, const HistoryEntry *entry)
 	memset(isnull, line->loops == 0, sizeof(isnull));
 	isnull[COLUMN_ID] = false;
 	isnull[COLUMN_KIND] = false;
+	isnull[COLUMN_NO_SPILL_MEMORY] = stats->no_spill_memory == 0;
+	isnull[COLUMN_ONE_PASS_MEMORY] = stats->one_pass_memory == 0;
 	isnull[COLUMN_LEFT_TO_CORE] = entry->left_to_core == NULL;
 	if (entry->left_to_core != NULL)
 		values[COLUMN_LEFT_TO_CORE] = CStringGetTextDatum(entry->left_to_core);
