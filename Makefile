@@ -12,11 +12,12 @@ REGRESS = $(sort $(basename $(notdir $(wildcard expected/*.out))))
 REGRESS_OPTS = --encoding=UTF8
 
 WITH_HIGHWAY ?= yes
+PKG_CONFIG ?= pkg-config
 ifeq ($(WITH_HIGHWAY),yes)
 OBJS += src/engine/vqsort.o
 PG_CPPFLAGS += -DRUNSORT_WITH_HIGHWAY
-PG_CXXFLAGS += -std=c++17 -fPIC $(shell pkg-config --cflags libhwy-contrib)
-SHLIB_LINK += $(shell pkg-config --libs libhwy-contrib libhwy) -lstdc++
+PG_CXXFLAGS += -std=c++17 -fPIC $(shell $(PKG_CONFIG) --cflags libhwy-contrib)
+SHLIB_LINK += $(shell $(PKG_CONFIG) --libs libhwy-contrib libhwy) -lstdc++
 endif
 EXTRA_CLEAN = src/engine/vqsort.o
 
@@ -25,12 +26,36 @@ override with_llvm = no
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
-include $(PGXS)
+include $(wildcard $(PGXS))
+
+# $(call require,COMMAND,MESSAGE) stops the build unless the command succeeds.
+require = $(if $(shell $(1) >/dev/null 2>&1 && echo found),,$(error $(2)))
+compiles = $(CC) $(CPPFLAGS) -E -include postgres.h -include $(1) -x c /dev/null
+
+ifneq ($(filter all install,$(or $(MAKECMDGOALS),all)),)
+$(call require,test -f "$(PGXS)" -a -f "$(includedir_server)/postgres.h",PostgreSQL's server headers \
+	were not found: install postgresql-server-dev-$(or $(MAJORVERSION),NN) (Debian) or \
+	postgresql$(or $(MAJORVERSION),NN)-devel (RPM) or set PG_CONFIG)
+$(call require,$(CC) --version,the C compiler "$(CC)" was not found: install gcc)
+$(call require,$(call compiles,utils/pg_locale.h),ICU's headers were not found: \
+	install libicu-dev (Debian) or libicu-devel (RPM))
+ifeq ($(WITH_HIGHWAY),yes)
+$(call require,$(CXX) --version,the C++ compiler "$(CXX)" was not found: \
+	install g++ (Debian) or gcc-c++ (RPM))
+$(call require,$(PKG_CONFIG) --exists libhwy-contrib,Highway was not found: install libhwy-dev and \
+	pkg-config (Debian) or highway-devel (RPM) or build a slower sort with WITH_HIGHWAY=no)
+endif
+endif
 
 $(OBJS): $(wildcard src/*.h src/*/*.h)
 
 # Parallel workers check that their library is built from the leader's sources.
 src/btree/parallel.o: $(SOURCES)
+
+# The archive for PGXN, of what is committed.
+.PHONY: dist
+dist:
+	git archive --prefix=$(EXTENSION)-$(EXTVERSION)/ --output=$(EXTENSION)-$(EXTVERSION).zip HEAD
 
 # All the tests, on a throw-away server.
 .PHONY: test
