@@ -43,8 +43,11 @@ runsort_batch_row(const RunsortBatch *batch, RunsortEntry entry)
 	return batch->base + (entry & batch->ref_mask) * batch->unit;
 }
 
-/* Prepare to read the whole rows that follow entry "next" in order. */
-static inline void
+/*
+ * Prepare to read the whole rows that follow entry "next" in order.  Unless a
+ * function that only prefetches is inlined early, GCC drops its calls.
+ */
+static pg_attribute_always_inline void
 runsort_batch_prefetch(const RunsortBatch *batch, const RunsortLayout *layout,
 					   Size next)
 {

@@ -56,8 +56,8 @@ runsort_group_matters(const RunsortSorting *sorting, RunsortGroup group)
 		   group.entries + group.count > sorting->wanted;
 }
 
-/* Prepare to read a row's keys. */
-static inline void
+/* Prepare to read a row's keys.  See runsort_batch_prefetch on inlining. */
+static pg_attribute_always_inline void
 runsort_group_prefetch(const RunsortSorting *sorting, RunsortEntry entry)
 {
 	const char *row = runsort_batch_row(&sorting->batch, entry);
