@@ -18,6 +18,20 @@ int runsort_log_min_duration = -1;
 static int run_size_kb = 0;
 static int merge_buffer_kb = 0;
 static bool trace = false;
+static int debug_kernel = RUNSORT_KERNEL_AUTO;
+
+static const struct config_enum_entry kernel_limits[] = {
+	{"auto", RUNSORT_KERNEL_AUTO},
+	{"avx2", RUNSORT_KERNEL_AVX2},
+	{"portable", RUNSORT_KERNEL_PORTABLE},
+	{NULL},
+};
+
+static void
+assign_debug_kernel(int limit, void *extra)
+{
+	runsort_kernel_set_limit(limit);
+}
 
 void
 runsort_settings_init(void)
@@ -57,6 +71,13 @@ runsort_settings_init(void)
 		"Raises an error where a sort or btree build is left to PostgreSQL.",
 		"Meant for tests and benchmarks.", &runsort_require, false, PGC_USERSET,
 		GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
+
+	DefineCustomEnumVariable("pg_runsort.debug_kernel",
+							 "Sets the best sort kernel that may be used.",
+							 "Meant for tests and benchmarks.", &debug_kernel,
+							 RUNSORT_KERNEL_AUTO, kernel_limits, PGC_USERSET,
+							 GUC_NOT_IN_SAMPLE, NULL, assign_debug_kernel,
+							 NULL);
 
 	MarkGUCPrefixReserved("pg_runsort");
 }

@@ -329,7 +329,7 @@ sort_ties(RunsortSorting *sorting, RunsortGroup group, Progress at)
 			 end < group.count &&
 			 runsort_entries_tie(entries[first], entries[end], ref_mask);
 			 end++)
-			;
+			CHECK_FOR_INTERRUPTS();
 		if (end - first == 1)
 			continue;
 
@@ -373,10 +373,8 @@ sort_from(RunsortSorting *sorting, RunsortGroup group, Progress at)
 	else if (group.key == sorting->order->nkeys)
 	{
 		/* The rows are equal, so they go in the order they came. */
-		for (Size i = 0; i < group.count; i++)
-			group.entries[i] &= ref_mask;
-		runsort_kernel_sort(group.entries, group.count, ref_mask,
-							sorting->scratch);
+		runsort_kernel_sort_by_ref(group.entries, group.count, ref_mask,
+								   sorting->scratch);
 	}
 	else if (at.step == STEP_VALUE)
 		runsort_group_sort_inexact(sorting, group);

@@ -51,10 +51,8 @@ trim_open_run(Runsort *sort)
 						 runsort_batch_row(&batch, batch.entries[bound - 1]),
 						 sort->context);
 
-	for (Size i = 0; i < bound; i++)
-		batch.entries[i] &= batch.ref_mask;
-	runsort_kernel_sort(batch.entries, bound, batch.ref_mask,
-						(RunsortScratch) {NULL});
+	runsort_kernel_sort_by_ref(batch.entries, bound, batch.ref_mask,
+							   (RunsortScratch) {NULL});
 
 	sort->top = sort->open_start;
 	for (Size i = 0; i < bound; i++)

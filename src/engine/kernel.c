@@ -32,18 +32,27 @@
 
 static const char portable_name[] = "portable";
 
+static RunsortKernelLimit kernel_limit = RUNSORT_KERNEL_AUTO;
+static const char *kernel_name = NULL; /* until it is first needed */
+
+void
+runsort_kernel_set_limit(RunsortKernelLimit limit)
+{
+	kernel_limit = limit;
+	kernel_name = NULL;
+}
+
 const char *
 runsort_kernel_name(void)
 {
-	static const char *name = NULL;
-
 #ifdef RUNSORT_WITH_HIGHWAY
-	if (name == NULL)
-		name = runsort_vqsort_target();
+	if (kernel_name == NULL && kernel_limit != RUNSORT_KERNEL_PORTABLE)
+		kernel_name =
+			runsort_vqsort_choose_target(kernel_limit == RUNSORT_KERNEL_AVX2);
 #endif
-	if (name == NULL)
-		name = portable_name;
-	return name;
+	if (kernel_name == NULL)
+		kernel_name = portable_name;
+	return kernel_name;
 }
 
 static void
@@ -160,7 +169,10 @@ reverse_if_falling(RunsortEntry *entries, Size count, uint64 ref_mask)
 	{
 		while (end < count &&
 			   runsort_entries_tie(entries[first], entries[end], ref_mask))
+		{
+			CHECK_FOR_INTERRUPTS();
 			end++;
+		}
 		runsort_kernel_reverse(entries + first, end - first);
 	}
 	return true;
@@ -211,4 +223,17 @@ runsort_kernel_sort(RunsortEntry *entries, Size count, uint64 ref_mask,
 		merge_two(entries, count, split, scratch.words);
 	else
 		quicksort(entries, count);
+}
+
+/* Drop the entries' key bits, and put them in the order their rows came. */
+void
+runsort_kernel_sort_by_ref(RunsortEntry *entries, Size count, uint64 ref_mask,
+						   RunsortScratch scratch)
+{
+	for (Size i = 0; i < count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		entries[i] &= ref_mask;
+	}
+	runsort_kernel_sort(entries, count, ref_mask, scratch);
 }

@@ -17,6 +17,8 @@ typedef struct RunsortScratch
 
 extern void runsort_kernel_sort(RunsortEntry *entries, Size count,
 								uint64 ref_mask, RunsortScratch scratch);
+extern void runsort_kernel_sort_by_ref(RunsortEntry *entries, Size count,
+									   uint64 ref_mask, RunsortScratch scratch);
 extern void runsort_kernel_reverse(RunsortEntry *entries, Size count);
 
 /* Do two entries have the same key bits? */

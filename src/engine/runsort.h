@@ -111,6 +111,16 @@ extern void runsort_import(Runsort *sort, FileSet *fileset, int participant);
 /* Valid once the rows are sorted or exported, and until the next begin. */
 extern const RunsortStats *runsort_stats(Runsort *sort);
 
+/* The best kernel that this process may use, for tests and benchmarks. */
+typedef enum RunsortKernelLimit
+{
+	RUNSORT_KERNEL_AUTO,
+	RUNSORT_KERNEL_AVX2,
+	RUNSORT_KERNEL_PORTABLE,
+} RunsortKernelLimit;
+
+extern void runsort_kernel_set_limit(RunsortKernelLimit limit);
+
 /* The name of the sort kernel that this CPU gets. */
 extern const char *runsort_kernel_name(void);
 

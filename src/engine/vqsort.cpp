@@ -21,11 +21,13 @@ static constexpr int64_t usable_targets = 0;
 #endif
 
 const char *
-runsort_vqsort_target(void)
+runsort_vqsort_choose_target(bool at_most_avx2)
 {
+	/* The lower its bit, the better a target. */
+	hwy::DisableTargets(at_most_avx2 ? HWY_AVX2 - 1 : 0);
+
 	int64_t targets = hwy::SupportedTargets() & usable_targets;
 
-	/* The lower its bit, the better a target. */
 	return targets != 0 ? hwy::TargetName(targets & -targets) : nullptr;
 }
 

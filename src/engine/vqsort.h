@@ -5,6 +5,7 @@
 #ifndef RUNSORT_VQSORT_H
 #define RUNSORT_VQSORT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,7 +16,7 @@ extern "C"
 
 	/* The instruction set that vqsort will use, or NULL if it must not be
 	 * called. */
-	extern const char *runsort_vqsort_target(void);
+	extern const char *runsort_vqsort_choose_target(bool at_most_avx2);
 
 	extern void runsort_vqsort(uint64_t *keys, size_t count);
 
