@@ -2,6 +2,8 @@
 \getenv srcdir PG_ABS_SRCDIR
 \i :srcdir/sql/key_setup.psql
 
+SET timezone = 'UTC';
+SET lc_monetary = 'C';
 CREATE TYPE mood AS ENUM ('b', 'd', 'f');
 ALTER TYPE mood ADD VALUE 'a' BEFORE 'b';
 ALTER TYPE mood ADD VALUE 'e' AFTER 'd';
@@ -128,6 +130,8 @@ BEGIN
   USING sample.edges;
   FOR class IN SELECT * FROM classes WHERE input = sample.input LOOP
     RETURN QUERY SELECT * FROM faults('v', class.operators);
+    -- Core's btree takes equal bpchars to be equally padded, and asserts it.
+    CONTINUE WHEN sample.type LIKE 'bpchar%';
     CALL check_index(format('v %I', class.opcname));
   END LOOP;
   DROP TABLE t;

@@ -142,12 +142,12 @@ find_letter(const RunsortAlphabet *alphabet, Text x, int *place)
 }
 
 /* The ASCII letter that, after "first", spells x; or 0. */
-static char
+static uint16
 second_letter(const RunsortAlphabet *alphabet, Text x, char first)
 {
-	for (char second = 'a'; second <= 'z'; second++)
+	for (int second = 'a'; second <= 'z'; second++)
 	{
-		Text pair = {{first, second}};
+		Text pair = {{first, (char) second}};
 
 		if (!is_later_letter(alphabet, x, pair))
 			return is_later_letter(alphabet, pair, x) ? 0 : second;
@@ -203,7 +203,7 @@ file_character(RunsortAlphabet *alphabet, Text x, uint16 number)
 	if (!is_ascii(x) && place > 0 && is_ascii(alphabet->letters[place - 1]))
 	{
 		char first = alphabet->letters[place - 1].bytes[0];
-		char second = second_letter(alphabet, x, first);
+		uint16 second = second_letter(alphabet, x, first);
 
 		if (second != 0)
 		{

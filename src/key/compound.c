@@ -6,8 +6,6 @@
 
 #include <sys/socket.h>
 
-#include <sys/socket.h>
-
 #include "utils/date.h"
 #include "utils/inet.h"
 #include "utils/timestamp.h"
