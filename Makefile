@@ -8,6 +8,9 @@ DATA = $(wildcard sql/$(EXTENSION)--*.sql)
 PG_CPPFLAGS += -Isrc -DRUNSORT_VERSION='"$(EXTVERSION)"'
 PG_CPPFLAGS += -DRUNSORT_BUILD_ID=$(firstword $(shell cat $(SOURCES) | cksum))
 
+# The headers of PostgreSQL 15 are not valid C23, which newer compilers assume.
+PG_CFLAGS += -std=gnu11
+
 REGRESS = $(sort $(basename $(notdir $(wildcard expected/*.out))))
 REGRESS_OPTS = --encoding=UTF8
 
@@ -57,10 +60,13 @@ src/btree/parallel.o: $(SOURCES)
 dist:
 	git archive --prefix=$(EXTENSION)-$(EXTVERSION)/ --output=$(EXTENSION)-$(EXTVERSION).zip HEAD
 
-# All the tests, on a throw-away server.
-.PHONY: test
+# The quick tests and the long ones, on throw-away servers (docs/testing.md).
+.PHONY: test test-full
 test:
 	test/run
+
+test-full:
+	test/full $(STEPS)
 
 # A minute's demonstration, and the benchmarks (docs/benchmarking.md).
 .PHONY: demo bench
