@@ -155,8 +155,16 @@ runsort_cutoff_add_run(RunsortCutoff *cutoff, RunsortOrder *order,
 		weigh_fences(cutoff, order, bound, context);
 		thin_fences(cutoff, max_bytes);
 	}
+
+	/* Even an inconsistent comparator must not leave fewer rows than wanted. */
 	if (cutoff->row != NULL)
-		run->count = count_admitted(cutoff, order, run);
+	{
+		int64 admitted = (int64) count_admitted(cutoff, order, run);
+		int64 least = Min(bound - cutoff->kept_rows, (int64) run->count);
+
+		run->count = Max(admitted, least);
+	}
+	cutoff->kept_rows += (int64) run->count;
 }
 
 void
@@ -167,4 +175,5 @@ runsort_cutoff_forget(RunsortCutoff *cutoff)
 	if (cutoff->row != NULL)
 		pfree(cutoff->row);
 	cutoff->row = NULL;
+	cutoff->kept_rows = 0;
 }

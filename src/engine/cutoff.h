@@ -25,6 +25,8 @@ typedef struct RunsortCutoff
 	/* In order.  No row is counted by two of them. */
 	RunsortFence *fences;
 	int nfences;
+
+	int64 kept_rows; /* of the runs added so far */
 } RunsortCutoff;
 
 /* These allocate in "context". */
