@@ -3,7 +3,7 @@
 \i :srcdir/sql/executor_setup.psql
 
 SELECT name, boot_val, unit, context, min_val FROM pg_settings
-WHERE name LIKE 'pg\_runsort.%' ORDER BY name COLLATE "C";
+WHERE name ~ '^pg_runsort\.(?!debug_)' ORDER BY name COLLATE "C";
 
 SET pg_runsort.run_size = '2MB';
 SHOW pg_runsort.run_size;
