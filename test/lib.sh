@@ -99,3 +99,51 @@ provide_venv() {
 	"$venv/bin/pip" install -q --disable-pip-version-check -r <(cat "$@") >&2
 	cat "$@" >"$venv/requirements.txt"
 }
+
+# Prints the folder of a major version's source, from Debian's source package.
+provide_source() (
+	declare -A archives=([15]='debian-security bookworm-security' [18]='debian sid')
+	mkdir -p "$(cache_dir)/src" && cd "$_" || exit
+	if ! compgen -G "postgresql-$1-*/" >/dev/null; then
+		install_packages dpkg-dev debian-archive-keyring
+		# A private state leaves the system's package sources as they are.
+		state=$PWD/apt-$1
+		mkdir -p "$state/lists/partial"
+		echo "deb-src http://deb.debian.org/${archives[$1]} main" >"$state/sources.list"
+		options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
+			-o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state")
+		{ apt-get "${options[@]}" update && apt-get "${options[@]}" source "postgresql-$1"; } >&2 || exit
+	fi
+	realpath "postgresql-$1"-*/
+)
+
+# Sets PG_CONFIG to PostgreSQL 18 with assertions, built if missing.
+provide_assertion_server() {
+	local prefix source build
+	prefix=$(cache_dir)/pg18a
+	if [[ ! -x $prefix/bin/pg_config ]]; then
+		install_packages make gcc g++ pkg-config libhwy-dev bison flex libicu-dev libreadline-dev zlib1g-dev
+		source=$(provide_source 18)
+		build=$(mktemp -d)
+		echo "Building PostgreSQL 18 with assertions in $prefix" >&2
+		(cd "$build" && "$source/configure" -q --prefix="$prefix" --enable-cassert --enable-debug CFLAGS=-O1 &&
+			make -s -j "$(nproc)" world-bin && make -s install-world-bin) >&2
+		rm -rf "$build"
+	fi
+	export PG_CONFIG=$prefix/bin/pg_config
+}
+
+# tally COMMAND...: runs it, and adds its tests to $passed and $failed.  A
+# failure outside them counts as one.  Needs pipefail.
+tally() {
+	local log status summary ok=0 bad=0
+	log=$(mktemp)
+	echo "=== $*"
+	env "$@" 2>&1 | tee "$log" | sed -uE 's/^[0-9]+ passed.*/--- &/'
+	status=$?
+	summary=$(tail -n 1 "$log")
+	rm "$log"
+	[[ $summary =~ ([0-9]+)\ passed ]] && ok=${BASH_REMATCH[1]}
+	[[ $summary =~ ([0-9]+)\ failed ]] && bad=${BASH_REMATCH[1]}
+	((passed += ok, failed += bad > 0 ? bad : status != 0))
+}
