@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
+import hidden_sorts
 from columns import Column
 from tables import Table
 
@@ -36,6 +37,10 @@ class Parts:
     table: Table
     output: str
     keys: str
+
+    @property
+    def stable_keys(self) -> str:
+        return self.keys + TIE_BREAK
 
     def select(self, where: str = "") -> str:
         return f"SELECT {self.output} FROM t {where}ORDER BY {self.keys}{TIE_BREAK}"
@@ -111,12 +116,7 @@ def windowed(parts: Parts) -> str:
 def parallel(parts: Parts) -> str:
     """Workers share out the input by chance, so the keys must be unique."""
     limit = parts.rng.choice(("", parts.limit()))
-    return f"""\
-SET max_parallel_workers_per_gather = 2;
-SET min_parallel_table_scan_size = 0;
-SET parallel_setup_cost = 0;
-SET parallel_tuple_cost = 0;
-SELECT {parts.output} FROM t ORDER BY {parts.keys}, id{limit};"""
+    return f"{hidden_sorts.PARALLEL}SELECT {parts.output} FROM t ORDER BY {parts.keys}, id{limit};"
 
 
 SHAPES: dict[Callable[[Parts], str], int] = {
@@ -127,6 +127,7 @@ SHAPES: dict[Callable[[Parts], str], int] = {
     rescanned: 2,
     windowed: 1,
     parallel: 1,
+    **hidden_sorts.SHAPES,
 }
 
 
