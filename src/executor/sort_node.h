@@ -23,7 +23,7 @@ typedef struct RunsortSortNode
 	RunsortSortPhase phase;
 	Runsort *sort; /* NULL until first needed, then reused */
 	RunsortIntake intake;
-	int64 bound;   /* of the rows that it holds */
+	int64 bound; /* of the rows that it holds */
 	SortState *state;
 	ExecProcNodeMtd core_fetch;
 	const char *left_to_core; /* why the engine must not run, or NULL */
