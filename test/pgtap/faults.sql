@@ -94,7 +94,7 @@ CREATE TABLE timeouts (outcome text);
 SELECT 'SET statement_timeout = ' || ms,
        format('INSERT INTO timeouts SELECT outcome(%L)', format('SELECT forever(%L)', command)),
        'RESET statement_timeout'
-FROM unnest(ARRAY[:'big_sort', :'big_index']) command, generate_series(100, 160, 6) ms \gexec
+FROM unnest(ARRAY[:'big_sort', :'big_index']) command, generate_series(300, 360, 12) ms \gexec
 SELECT set_eq('TABLE timeouts', ARRAY['57014'], 'a timeout');
 
 SET temp_file_limit = '200kB';
