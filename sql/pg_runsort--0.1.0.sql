@@ -60,6 +60,7 @@ REVOKE ALL ON FUNCTION pg_runsort_login() FROM PUBLIC;
 -- function because it could reach a helper only by name.
 CREATE FUNCTION pg_runsort_autoload(enable boolean) RETURNS text
 LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp
+SET pg_runsort.enabled = off  -- keeps its own sorts out of the history
 AS $$
 DECLARE
     this_database CONSTANT oid :=
