@@ -49,11 +49,11 @@ SET jit = off;
 SET work_mem = '1GB';
 SET maintenance_work_mem = '1GB';
 \set wide_sort 'SELECT k, lpad(id::text, 400) FROM t ORDER BY k OFFSET 300000'
-SELECT status('VmData') AS before \gset
+SELECT status('VmData') AS before, sum(total_bytes) AS allocated FROM pg_backend_memory_contexts \gset
 SELECT shell(format('prlimit --pid %s --data=%s:', pg_backend_pid(), :before + bytes('40MB'))) \gset
 SELECT throws_ok(command, '53200', 'out of memory', 'under a cap: ' || command)
 FROM unnest(ARRAY[:'wide_sort', 'CREATE INDEX ON t (k, lpad(id::text, 400))']) command;
-SELECT cmp_ok(sum(total_bytes)::int8, '<', bytes('8MB'), 'the memory is given back')
+SELECT cmp_ok(sum(total_bytes)::int8 - :allocated, '<', bytes('1MB'), 'the memory is given back')
 FROM pg_backend_memory_contexts;
 SET work_mem = '8MB';
 SELECT lives_ok(:'wide_sort', 'the same sort fits with less work_mem');
