@@ -26,7 +26,7 @@ typedef struct RunsortBatch
 } RunsortBatch;
 
 /* How many rows ahead to prefetch: enough to cover a miss to main memory. */
-#define RUNSORT_PREFETCH_ROWS 24
+#define RUNSORT_PREFETCH_ROWS 32
 
 extern void runsort_batch_init(RunsortBatch *batch, const RunsortLayout *layout,
 							   const char *base, Size bytes,

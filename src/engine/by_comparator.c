@@ -56,7 +56,7 @@ precedes(RunsortSorting *sorting, int key, RunsortEntry a, RunsortEntry b)
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
-static inline void
+static pg_attribute_always_inline void
 prefetch_ahead(RunsortSorting *sorting, RunsortGroup group, Size at)
 {
 	if (at + PREFETCH_ROWS < group.count)
@@ -232,23 +232,31 @@ reverse_if_falling(RunsortSorting *sorting, RunsortGroup group)
  * end of the group.  That moves at most twice the rows that it must.  Returns
  * the number left in front, all proved to be in order, or -1 as soon as the
  * strays are more than "allowed" plus one in "rows_per_stray" of those seen.
+ * An entry with the bit "proved" is known to follow the one before it.
  */
 static int64
 set_strays_aside(RunsortSorting *sorting, RunsortGroup group, Size allowed,
-				 Size rows_per_stray)
+				 Size rows_per_stray, uint64 proved)
 {
+	uint64 trusted = proved;
 	RunsortEntry *entries = group.entries;
 	Size kept = 0;
 
 	for (Size next = 0; next < group.count; next++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		prefetch_ahead(sorting, group, next);
-		if (kept == 0 ||
+		if (next + PREFETCH_ROWS < group.count &&
+			!(entries[next + PREFETCH_ROWS] & proved))
+			prefetch_ahead(sorting, group, next);
+		if (kept == 0 || (entries[next] & trusted) ||
 			precedes(sorting, group.key, entries[kept - 1], entries[next]))
+		{
 			runsort_entries_swap(&entries[kept++], &entries[next]);
+			trusted = proved;
+		}
 		else
 		{
+			trusted = 0;
 			kept--;
 			if (next + 1 - kept > allowed + next / rows_per_stray)
 				return -1;
@@ -313,14 +321,15 @@ runsort_group_sort_inexact(RunsortSorting *sorting, RunsortGroup group)
 	whole.wanted = group.entries;
 	whole.wanted_end = group.entries + group.count;
 
-	sorted = set_strays_aside(sorting, group, 0,
-							  guess ? ROWS_PER_STRAY_GUESSED :
-									  ROWS_PER_STRAY_COMPARED);
+	sorted = set_strays_aside(
+		sorting, group, 0,
+		guess ? ROWS_PER_STRAY_GUESSED : ROWS_PER_STRAY_COMPARED, 0);
 	if (sorted < 0 && guess)
 	{
 		runsort_group_guess(&whole, group);
 		sorted = set_strays_aside(sorting, group, group.count / 8,
-								  ROWS_PER_STRAY_COMPARED);
+								  ROWS_PER_STRAY_COMPARED,
+								  runsort_group_proved_bit(sorting));
 		sorting->order->repaired_rows += (int64) group.count - Max(sorted, 0);
 	}
 

@@ -179,6 +179,12 @@ bit_length(uint64 word)
 	return word == 0 ? 0 : pg_leftmost_one_pos64(word) + 1;
 }
 
+static inline int
+key_bits(const RunsortSorting *sorting)
+{
+	return 64 - bit_length(runsort_group_proved_bit(sorting));
+}
+
 /*
  * Add as much of each row's word to its entry as fits below the "*used" bits
  * already there.  Returns the number of low bits left out, or 0 if no bit that
@@ -191,7 +197,7 @@ pack_words(const WordReader *reader, RunsortGroup group, WordRange range,
 	const SortSupportData *ssup = &reader->key->key.ssup;
 	uint64 ref_mask = reader->sorting->batch.ref_mask;
 	uint64 keep = *used == 0 ? ref_mask : PG_UINT64_MAX;
-	int room = 64 - bit_length(ref_mask) - *used;
+	int room = key_bits(reader->sorting) - *used;
 	bool invert = reader->at.step == STEP_NULL_FLAG ? ssup->ssup_nulls_first :
 													  ssup->ssup_reverse;
 	uint64 flip = invert ? PG_UINT64_MAX : 0;
@@ -266,7 +272,7 @@ go_to_next_key(RunsortGroup *group, Progress *at)
 static bool
 pack_keys(RunsortSorting *sorting, RunsortGroup *group, Progress *at)
 {
-	int most = 64 - bit_length(sorting->batch.ref_mask) - MIN_USEFUL_BITS;
+	int most = key_bits(sorting) - MIN_USEFUL_BITS;
 	int used = 0;
 
 	while (group->key < sorting->order->nkeys && used <= most)
@@ -349,6 +355,25 @@ sort_ties(RunsortSorting *sorting, RunsortGroup group, Progress at)
 	}
 }
 
+/* Finish a group by the comparator, which spares it the proof of a guess. */
+static inline void
+compare_group(RunsortSorting *sorting, RunsortGroup group,
+			  void (*sort)(RunsortSorting *, RunsortGroup))
+{
+	uint64 proved = runsort_group_proved_bit(sorting);
+	bool guessing = sorting->guessing;
+
+	sorting->guessing = false;
+	sort(sorting, group);
+	sorting->guessing = guessing;
+	if (!guessing)
+		return;
+
+	group.entries[0] &= ~proved;
+	for (Size i = 1; i < group.count; i++)
+		group.entries[i] |= proved;
+}
+
 static void
 sort_from(RunsortSorting *sorting, RunsortGroup group, Progress at)
 {
@@ -358,7 +383,7 @@ sort_from(RunsortSorting *sorting, RunsortGroup group, Progress at)
 		return;
 	if (group.count <= MAX_COMPARED || sorting->depth >= MAX_DEPTH)
 	{
-		runsort_group_sort_plainly(sorting, group);
+		compare_group(sorting, group, runsort_group_sort_plainly);
 		return;
 	}
 
@@ -379,7 +404,7 @@ sort_from(RunsortSorting *sorting, RunsortGroup group, Progress at)
 	else if (at.step == STEP_VALUE)
 		runsort_group_sort_inexact(sorting, group);
 	else
-		runsort_group_partition(sorting, group);
+		compare_group(sorting, group, runsort_group_partition);
 	sorting->depth--;
 }
 
@@ -414,7 +439,9 @@ runsort_group_guess(RunsortSorting *sorting, RunsortGroup group)
 {
 	if (sorting->order->keys[group.key].key.codec->learn != NULL)
 		learn_values(sorting, group);
+	sorting->guessing = true;
 	sort_from(sorting, group, (Progress) {STEP_WORDS});
+	sorting->guessing = false;
 }
 
 void

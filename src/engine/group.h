@@ -19,7 +19,8 @@ typedef struct RunsortSorting
 	RunsortScratch scratch;
 	RunsortEntry *wanted;
 	RunsortEntry *wanted_end;
-	int depth; /* of groups within groups */
+	bool guessing; /* is the order being made still to be proved? */
+	int depth;	   /* of groups within groups */
 } RunsortSorting;
 
 /* The rows of the group are equal on the keys before "key". */
@@ -46,6 +47,16 @@ static inline RunsortGroup
 runsort_group_part(RunsortGroup group, Size first, Size end)
 {
 	return (RunsortGroup) {group.entries + first, end - first, group.key};
+}
+
+/*
+ * Key bits never reach the bit above the reference.  After a guess, it marks a
+ * row that the comparator has already placed after its predecessor.
+ */
+static inline uint64
+runsort_group_proved_bit(const RunsortSorting *sorting)
+{
+	return sorting->batch.ref_mask + 1;
 }
 
 /* Is there anything to do for this group? */
