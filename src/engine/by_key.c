@@ -18,6 +18,8 @@
 /* Values are fetched and encoded this many at a time, within the L1 cache. */
 #define CHUNK 128
 
+#define MAX_LEARNING_STRIDE ((Size) 32 * CHUNK)
+
 /* Up to here, a few comparisons cost less than a round. */
 #define MAX_COMPARED 3
 
@@ -414,6 +416,7 @@ runsort_group_sort(RunsortSorting *sorting, RunsortGroup group)
 	sort_from(sorting, group, (Progress) {STEP_NULL_FLAG});
 }
 
+/* Show the codec the group's values: the less it learns, the fewer of them. */
 static pg_noinline void
 learn_values(RunsortSorting *sorting, RunsortGroup group)
 {
@@ -421,12 +424,15 @@ learn_values(RunsortSorting *sorting, RunsortGroup group)
 	RunsortKey *key = &reader.key->key;
 	Datum values[CHUNK];
 
-	for (Size first = 0; first < group.count; first += CHUNK)
+	for (Size first = 0, stride = CHUNK; first < group.count; first += stride)
 	{
 		int count = chunk_length(group, first);
 
 		fetch_values(&reader, group.entries + first, count, values);
-		key->codec->learn(key, values, count);
+		if (key->codec->learn(key, values, count))
+			stride = CHUNK;
+		else
+			stride = Min(2 * stride, MAX_LEARNING_STRIDE);
 	}
 }
 

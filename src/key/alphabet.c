@@ -260,12 +260,13 @@ skip_ascii(const uint8 *data, const uint8 *end)
 	return runsort_is_ascii_word(end - sizeof(uint64)) ? end : data;
 }
 
-void
+bool
 runsort_alphabet_learn(RunsortAlphabet *alphabet, const uint8 *data,
 					   Size length)
 {
 	const RunsortWeights *weights = &alphabet->weights;
 	const uint8 *end = data + length;
+	bool news = false;
 
 	alphabet->strings_seen++;
 	data = skip_ascii(data, end);
@@ -277,10 +278,12 @@ runsort_alphabet_learn(RunsortAlphabet *alphabet, const uint8 *data,
 		number = runsort_read_character(weights->encoding, &data, end);
 		if (likely(runsort_weight(weights, number)->known) || number == 0)
 			continue;
+		news = true;
 		if (!can_afford_character(alphabet))
-			return;
+			break;
 		learn_character(alphabet, start, data - start);
 	}
+	return news;
 }
 
 /*

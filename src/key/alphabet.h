@@ -92,8 +92,8 @@ runsort_is_ascii_word(const uint8 *data)
 /* A collation's alphabet, which knows ASCII and lasts for the connection. */
 extern RunsortAlphabet *runsort_alphabet_get(Oid collation);
 
-/* Learn the new characters of a string, as far as that is affordable yet. */
-extern void runsort_alphabet_learn(RunsortAlphabet *alphabet, const uint8 *data,
+/* Learn a string's new characters, as far as affordable.  Did it have any? */
+extern bool runsort_alphabet_learn(RunsortAlphabet *alphabet, const uint8 *data,
 								   Size length);
 
 /* The weights, which stay as they are until any sort learns something. */

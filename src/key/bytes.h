@@ -15,12 +15,12 @@
 
 #include "key/codecs.h"
 
-typedef enum RunsortLayout
+typedef enum RunsortStringLayout
 {
 	LAYOUT_VARLENA,
 	LAYOUT_BPCHAR, /* a varlena whose trailing spaces do not count */
 	LAYOUT_NAME	   /* ends at a zero byte; in an index, so does its storage */
-} RunsortLayout;
+} RunsortStringLayout;
 
 typedef struct RunsortBytes
 {
@@ -92,7 +92,7 @@ runsort_is_toasted(const struct varlena *value)
 
 /* All of a value's bytes.  Pair with runsort_bytes_close. */
 static pg_attribute_always_inline RunsortBytes
-runsort_bytes_open(Datum value, RunsortLayout layout)
+runsort_bytes_open(Datum value, RunsortStringLayout layout)
 {
 	struct varlena *stored = (struct varlena *) DatumGetPointer(value);
 	RunsortBytes bytes = {0};
@@ -126,7 +126,7 @@ runsort_bytes_open(Datum value, RunsortLayout layout)
  * many.  Pair with runsort_bytes_close.
  */
 static pg_attribute_always_inline RunsortBytes
-runsort_bytes_open_at(Datum value, RunsortLayout layout, Size start,
+runsort_bytes_open_at(Datum value, RunsortStringLayout layout, Size start,
 					  Size wanted)
 {
 	struct varlena *stored = (struct varlena *) DatumGetPointer(value);
@@ -161,8 +161,8 @@ runsort_bytes_close(RunsortBytes bytes)
 
 /* How many bytes from "start" on, up to "most", all values share with model. */
 static pg_attribute_always_inline Size
-runsort_bytes_shared(RunsortLayout layout, Datum model, const Datum *values,
-					 int count, Size start, Size most)
+runsort_bytes_shared(RunsortStringLayout layout, Datum model,
+					 const Datum *values, int count, Size start, Size most)
 {
 	RunsortBytes expected = runsort_bytes_open_at(model, layout, start, most);
 	Size shared = Min(most, expected.length);

@@ -18,8 +18,8 @@
 #define PIECE_BITS (PIECE_BYTES * BITS_PER_BYTE)
 
 static pg_attribute_always_inline bool
-encode_string(RunsortLayout layout, const Datum *values, int count, Size offset,
-			  uint64 *words)
+encode_string(RunsortStringLayout layout, const Datum *values, int count,
+			  Size offset, uint64 *words)
 {
 	bool more = false;
 

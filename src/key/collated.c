@@ -14,8 +14,16 @@
 /* Each word is found by a walk from the start, so that must not be far. */
 #define MAX_GUESSED_BYTES 1024
 
+static inline RunsortAlphabet *
+alphabet_of(RunsortKey *key)
+{
+	if (key->state == NULL)
+		key->state = runsort_alphabet_get(key->ssup.ssup_collation);
+	return key->state;
+}
+
 static pg_attribute_always_inline RunsortBytes
-open_guessed_part(Datum value, RunsortLayout layout)
+open_guessed_part(Datum value, RunsortStringLayout layout)
 {
 	RunsortBytes bytes =
 		runsort_bytes_open_at(value, layout, 0, MAX_GUESSED_BYTES);
@@ -60,6 +68,57 @@ walk(const RunsortWeights *weights, const uint8 **cursor, const uint8 *end,
 	return given;
 }
 
+/* Where a walk ended.  Any string that starts the same way would end there. */
+typedef struct Walked
+{
+	const uint8 *data; /* NULL before the first walk */
+	Size length;
+	bool overshot; /* the last weight has a byte left over */
+	RunsortWeight last;
+} Walked;
+
+/* Walk to a key offset, or reuse the last walk, as strings that tie mostly can.
+ */
+static pg_attribute_always_inline void
+walk_to(const RunsortWeights *weights, RunsortBytes bytes, Size offset,
+		Walked *walked)
+{
+	const uint8 *cursor = bytes.data;
+	Size given;
+
+	if (walked->data != NULL && walked->length <= bytes.length &&
+		runsort_shared_length(walked->data, bytes.data, walked->length) ==
+			walked->length)
+		return;
+
+	given =
+		walk(weights, &cursor, cursor + bytes.length, offset, &walked->last);
+	walked->data = bytes.copy == NULL && given >= offset ? bytes.data : NULL;
+	walked->length = cursor - bytes.data;
+	walked->overshot = given > offset;
+}
+
+/* The usual case: eight characters of ASCII, none of them ignored. */
+static inline bool
+weigh_plain_word(const RunsortWeights *weights, const uint8 *data, uint64 *word)
+{
+	const RunsortWeight *ascii = weights->pages[0];
+	uint64 bytes = 0;
+	uint8 length = 1;
+
+	if (!runsort_is_ascii_word(data))
+		return false;
+#pragma GCC unroll 8
+	for (Size i = 0; i < WORD_BYTES; i++)
+	{
+		bytes |= (uint64) ascii[data[i]].bytes << 48 >> (i * BITS_PER_BYTE);
+		length &= ascii[data[i]].length;
+	}
+	if (length != 0)
+		*word = bytes;
+	return length != 0;
+}
+
 static inline void
 append_weight(uint64 *word, Size *filled, RunsortWeight weight)
 {
@@ -68,26 +127,32 @@ append_weight(uint64 *word, Size *filled, RunsortWeight weight)
 }
 
 static pg_attribute_always_inline bool
-encode_collated(RunsortKey *key, RunsortLayout layout, const Datum *values,
-				int count, Size offset, uint64 *words)
+encode_collated(RunsortKey *key, RunsortStringLayout layout,
+				const Datum *values, int count, Size offset, uint64 *words)
 {
-	const RunsortWeights *weights = runsort_alphabet_weights(key->state);
+	const RunsortWeights *weights = runsort_alphabet_weights(alphabet_of(key));
+	Walked walked = {0};
 	bool more = false;
 
 	for (int i = 0; i < count; i++)
 	{
 		RunsortBytes bytes = open_guessed_part(values[i], layout);
-		const uint8 *cursor = bytes.data;
-		const uint8 *end = cursor + bytes.length;
-		RunsortWeight weight = {0};
-		Size filled = walk(weights, &cursor, end, offset, &weight) > offset;
-		uint64 word = filled > 0 ? (uint64) weight.bytes << 56 : 0;
+		const uint8 *end = bytes.data + bytes.length;
+		const uint8 *cursor;
+		Size filled;
+		uint64 word;
+
+		if (offset > 0)
+			walk_to(weights, bytes, offset, &walked);
+		cursor = bytes.data + walked.length;
+		filled = walked.overshot;
+		word = filled > 0 ? (uint64) walked.last.bytes << 56 : 0;
 
 		if (filled == 0 && end - cursor >= WORD_BYTES &&
-			runsort_is_ascii_word(cursor))
+			weigh_plain_word(weights, cursor, &word))
 		{
-			for (Size j = 0; j < WORD_BYTES; j++)
-				append_weight(&word, &filled, weights->pages[0][*cursor++]);
+			cursor += WORD_BYTES;
+			filled = WORD_BYTES;
 		}
 		while (filled < WORD_BYTES && cursor < end)
 			append_weight(&word, &filled, read_weight(weights, &cursor, end));
@@ -100,7 +165,7 @@ encode_collated(RunsortKey *key, RunsortLayout layout, const Datum *values,
 
 /* Strings that start with the same characters start with the same weights. */
 static pg_attribute_always_inline Size
-skip_collated(RunsortKey *key, RunsortLayout layout, Datum model,
+skip_collated(RunsortKey *key, RunsortStringLayout layout, Datum model,
 			  const Datum *values, int count, Size offset, Size limit)
 {
 	Size shared = runsort_bytes_shared(layout, model, values, count, 0,
@@ -108,27 +173,28 @@ skip_collated(RunsortKey *key, RunsortLayout layout, Datum model,
 	RunsortBytes bytes = open_guessed_part(model, layout);
 	const uint8 *cursor = bytes.data;
 	RunsortWeight last;
-	Size given = walk(runsort_alphabet_weights(key->state), &cursor,
+	Size given = walk(runsort_alphabet_weights(alphabet_of(key)), &cursor,
 					  cursor + shared, limit, &last);
 
 	runsort_bytes_close(bytes);
 	return Max(offset, Min(given, limit));
 }
 
-static pg_attribute_always_inline void
-learn_collated(RunsortKey *key, RunsortLayout layout, const Datum *values,
+static pg_attribute_always_inline bool
+learn_collated(RunsortKey *key, RunsortStringLayout layout, const Datum *values,
 			   int count)
 {
-	if (key->state == NULL)
-		key->state = runsort_alphabet_get(key->ssup.ssup_collation);
+	bool news = false;
 
 	for (int i = 0; i < count; i++)
 	{
 		RunsortBytes bytes = open_guessed_part(values[i], layout);
 
-		runsort_alphabet_learn(key->state, bytes.data, bytes.length);
+		news |=
+			runsort_alphabet_learn(alphabet_of(key), bytes.data, bytes.length);
 		runsort_bytes_close(bytes);
 	}
+	return news;
 }
 
 #define COLLATED_CODEC(name, layout) \
@@ -143,9 +209,9 @@ learn_collated(RunsortKey *key, RunsortLayout layout, const Datum *values,
 		return skip_collated(key, layout, model, values, count, offset, \
 							 limit); \
 	} \
-	static void learn_##name(RunsortKey *key, const Datum *values, int count) \
+	static bool learn_##name(RunsortKey *key, const Datum *values, int count) \
 	{ \
-		learn_collated(key, layout, values, count); \
+		return learn_collated(key, layout, values, count); \
 	} \
 	const RunsortCodec runsort_codec_collated_##name = { \
 		.encode = encode_##name, \

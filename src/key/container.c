@@ -124,10 +124,12 @@ get_container(RunsortKey *key, const ContainerKind *kind, Datum sample)
 	return key->state;
 }
 
-static void
+static bool
 learn_parts(RunsortKey *key, const ContainerKind *kind, const Datum *values,
 			int count)
 {
+	bool news = false;
+
 	for (int i = 0; i < count; i++)
 	{
 		Container *container = get_container(key, kind, values[i]);
@@ -136,12 +138,13 @@ learn_parts(RunsortKey *key, const ContainerKind *kind, const Datum *values,
 		Datum part;
 
 		if (codec == NULL || codec->learn == NULL)
-			return;
+			return false;
 		value = PG_DETOAST_DATUM(values[i]);
 		if (kind->leading_part(container->type, value, &part) == PART_PRESENT)
-			codec->learn(&container->part, &part, 1);
+			news |= codec->learn(&container->part, &part, 1);
 		free_if_copy(value, values[i]);
 	}
+	return news;
 }
 
 static bool
@@ -175,9 +178,9 @@ encode_parts(RunsortKey *key, const ContainerKind *kind, const Datum *values,
 	{ \
 		return encode_parts(key, &name##_kind, values, count, offset, words); \
 	} \
-	static void learn_##name(RunsortKey *key, const Datum *values, int count) \
+	static bool learn_##name(RunsortKey *key, const Datum *values, int count) \
 	{ \
-		learn_parts(key, &name##_kind, values, count); \
+		return learn_parts(key, &name##_kind, values, count); \
 	} \
 	const RunsortCodec runsort_codec_##name = {.encode = encode_##name, \
 											   .learn = learn_##name}

@@ -49,10 +49,12 @@ typedef struct RunsortCodec
 						int count, Size offset, Size limit);
 
 	/*
-	 * Optional, for guesses.  Sees every value before it is first encoded.
-	 * It may change the key of any value: the engine keeps no word across it.
+	 * Optional, for guesses.  Sees a sample of the values before they are
+	 * encoded, and returns whether they held anything new, which calls for a
+	 * larger one. It may change the key of any value: the engine keeps no word
+	 * across it.
 	 */
-	void (*learn)(RunsortKey *key, const Datum *values, int count);
+	bool (*learn)(RunsortKey *key, const Datum *values, int count);
 
 	/* May an offset be any number, rather than a multiple of eight? */
 	bool any_offset;
