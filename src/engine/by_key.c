@@ -18,6 +18,9 @@
 /* Values are fetched and encoded this many at a time, within the L1 cache. */
 #define CHUNK 128
 
+/* The keys of a batch this small stay in the cache, and need no prefetching. */
+#define MAX_CACHED_ROWS 16384
+
 #define MAX_LEARNING_STRIDE ((Size) 32 * CHUNK)
 
 /* Up to here, a few comparisons cost less than a round. */
@@ -63,6 +66,12 @@ typedef struct WordRange
 
 static void sort_from(RunsortSorting *sorting, RunsortGroup group, Progress at);
 
+static inline bool
+is_cached(const RunsortSorting *sorting)
+{
+	return sorting->batch.count <= MAX_CACHED_ROWS;
+}
+
 /* Returns false if the group's first key is NULL in every row. */
 static bool
 begin_reading(WordReader *reader, RunsortSorting *sorting, RunsortGroup group,
@@ -99,7 +108,7 @@ fetch_values(const WordReader *reader, const RunsortEntry *entries, int count,
 		return;
 	}
 
-	for (int i = 0; i < count; i++)
+	for (int i = is_cached(reader->sorting) ? count : 0; i < count; i++)
 		runsort_group_prefetch(reader->sorting, entries[i]);
 	for (int i = 0; i < count; i++)
 	{
@@ -321,6 +330,28 @@ pack_keys(RunsortSorting *sorting, RunsortGroup *group, Progress *at)
 	return used > 0;
 }
 
+/*
+ * Small groups are too short to hide their own cache misses, so prefetch the
+ * tied rows from "first" up to "end".  Returns where that stopped.
+ */
+static pg_attribute_always_inline Size
+prefetch_ties(RunsortSorting *sorting, RunsortGroup group, Size first, Size end)
+{
+	const RunsortEntry *entries = group.entries;
+	uint64 ref_mask = sorting->batch.ref_mask;
+
+	for (; first < Min(end, group.count - 1); first++)
+	{
+		bool tied =
+			runsort_entries_tie(entries[first], entries[first - 1], ref_mask) |
+			runsort_entries_tie(entries[first], entries[first + 1], ref_mask);
+
+		/* A needless prefetch of the first row is cheaper than a branch. */
+		runsort_group_prefetch(sorting, entries[first] & -(uint64) tied);
+	}
+	return first;
+}
+
 /* Sort each stretch of tied entries in a group that a round has sorted. */
 static void
 sort_ties(RunsortSorting *sorting, RunsortGroup group, Progress at)
@@ -341,18 +372,9 @@ sort_ties(RunsortSorting *sorting, RunsortGroup group, Progress at)
 		if (end - first == 1)
 			continue;
 
-		/* Small groups are too short to hide their own cache misses. */
-		for (prefetched = Max(prefetched, end);
-			 prefetched + 1 < Min(end + RUNSORT_PREFETCH_ROWS, group.count);
-			 prefetched++)
-		{
-			if (runsort_entries_tie(entries[prefetched],
-									entries[prefetched + 1], ref_mask))
-			{
-				runsort_group_prefetch(sorting, entries[prefetched]);
-				runsort_group_prefetch(sorting, entries[prefetched + 1]);
-			}
-		}
+		if (!is_cached(sorting))
+			prefetched = prefetch_ties(sorting, group, Max(prefetched, end),
+									   end + RUNSORT_PREFETCH_ROWS);
 		sort_from(sorting, runsort_group_part(group, first, end), at);
 	}
 }

@@ -18,7 +18,7 @@
 
 /* What one core can count on of the second-level and last-level caches. */
 #define NEAR_CACHE (512 * KB)
-#define FAR_CACHE (8 * MB)
+#define FAR_CACHE (4 * MB)
 
 /* Bookkeeping gets this much on top of the least work_mem. */
 #define MIN_ARENA (56 * KB)
@@ -104,6 +104,24 @@ runsort_cost_run_size(const RunsortOptions *options,
 	return Max(least, (Size) wanted);
 }
 
+/*
+ * The size of the runs into which to cut an input that is all in memory.
+ *
+ * One run is best if sorting reads each row just once or twice.  Strings take
+ * round after round, and out of the cache each misses on every row: then small
+ * runs repay their merge, as long as there is room for its pool.
+ */
+Size
+runsort_cost_resident_run_size(const RunsortOptions *options,
+							   const RunsortBudget *budget, double total_size,
+							   bool many_rounds)
+{
+	if (!many_rounds || total_size < 8 * FAR_CACHE ||
+		total_size > (double) budget->arena * 0.75)
+		return SIZE_MAX;
+	return runsort_cost_run_size(options, budget, total_size);
+}
+
 /* The size of a partition of the merge pool, memory permitting. */
 Size
 runsort_cost_partition(const RunsortOptions *options,
@@ -111,19 +129,19 @@ runsort_cost_partition(const RunsortOptions *options,
 {
 	if (options->merge_buffer_kb > 0)
 		return budget->merge_buffer;
-	return clamp(FAR_CACHE / nruns, GOOD_READ, NEAR_CACHE);
+	return clamp(2 * FAR_CACHE / nruns, GOOD_READ, NEAR_CACHE);
 }
 
 /*
- * The most rows that one run offers to a batch.  A batch should fit the cache,
- * but it costs a binary search in each run however few rows that gives.
+ * The most rows that all the runs together offer to a batch.  It should fit the
+ * cache, but costs a binary search in each run however few rows that gives.
  */
 Size
-runsort_cost_window(int nruns, double row_size)
+runsort_cost_batch(int nruns, double row_size)
 {
 	Size batch = (Size) (NEAR_CACHE / (row_size + 2 * sizeof(RunsortEntry)));
 
-	return Max(batch / nruns, 96);
+	return Max(batch, (Size) nruns * 96);
 }
 
 /* The memory limit that surely leaves an arena of this size. */

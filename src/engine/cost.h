@@ -22,9 +22,12 @@ extern RunsortBudget runsort_cost_budget(const RunsortOptions *options,
 extern Size runsort_cost_run_size(const RunsortOptions *options,
 								  const RunsortBudget *budget,
 								  double expected_size);
+extern Size runsort_cost_resident_run_size(const RunsortOptions *options,
+										   const RunsortBudget *budget,
+										   double total_size, bool many_rounds);
 extern Size runsort_cost_partition(const RunsortOptions *options,
 								   const RunsortBudget *budget, int nruns);
-extern Size runsort_cost_window(int nruns, double row_size);
+extern Size runsort_cost_batch(int nruns, double row_size);
 extern int64 runsort_cost_no_spill_memory(const RunsortOptions *options,
 										  double total_size);
 extern int64 runsort_cost_one_pass_memory(const RunsortOptions *options,

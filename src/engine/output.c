@@ -57,10 +57,23 @@ materialize(Runsort *sort)
 	load_frame(sort, sort->first_frame);
 }
 
-static bool
-all_in_memory(const Runsort *sort)
+/* With no run on tape, settle where the runs end. */
+static void
+settle_resident_runs(Runsort *sort)
 {
-	return sort->file == NULL && sort->imported_files == NIL;
+	const RunsortCodec *codec = sort->order.keys[0].key.codec;
+	bool many_rounds =
+		codec != NULL && codec->exact && codec->skip_shared != NULL;
+
+	/* Random access to several runs would take a tape, so make them one. */
+	if (sort->options.random_access)
+		sort->run_size = SIZE_MAX;
+	else if (sort->options.run_size_kb == 0)
+		sort->run_size = runsort_cost_resident_run_size(
+			&sort->options, &sort->budget, sort->closed_size, many_rounds);
+	else
+		return;
+	runsort_runs_coalesce(sort, sort->run_size);
 }
 
 /* With every run closed, do what is needed to return the first row. */
@@ -70,10 +83,8 @@ runsort_output_begin(Runsort *sort)
 	sort->position = (RunsortPosition) {0};
 	sort->batch.count = 0;
 
-	/* Random access to several runs would take a tape, so make them one. */
-	if (all_in_memory(sort) &&
-		(sort->options.run_size_kb == 0 || sort->options.random_access))
-		runsort_runs_coalesce(sort);
+	if (sort->file == NULL && sort->imported_files == NIL)
+		settle_resident_runs(sort);
 
 	if (sort->nruns == 0)
 		sort->source = RUNSORT_FROM_MEMORY;

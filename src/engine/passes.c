@@ -278,7 +278,7 @@ runsort_passes_begin_last(Runsort *sort)
 	advise_memory(sort);
 
 	if (sort->options.run_size_kb == 0)
-		runsort_runs_coalesce(sort);
+		runsort_runs_coalesce(sort, sort->run_size);
 	wanted = runsort_cost_partition(&sort->options, &sort->budget, sort->nruns);
 	wanted = Min(wanted * sort->nruns, (Size) sort->closed_size);
 	wanted = Max(wanted + wanted / 8, total_reservation(sort));

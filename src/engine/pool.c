@@ -28,11 +28,10 @@ partition_bytes(const RunsortLayout *layout, const RunsortRun *run, Size wanted)
 	return Max(wanted - wanted % layout->unit, run->widest);
 }
 
-/* An even number, so that what follows the window stays aligned. */
 static Size
 most_slots(Size bytes)
 {
-	return Max(bytes / SLOT_SHARE / SLOT_SIZE, MIN_SLOTS) & ~(Size) 1;
+	return Max(bytes / SLOT_SHARE / SLOT_SIZE, MIN_SLOTS);
 }
 
 /* The most memory that a run takes in a pool with partitions of this size. */
@@ -68,6 +67,27 @@ largest_partition_size(const RunsortLayout *layout, const RunsortPoolPlan *plan)
 		if (size == 0)
 			elog(ERROR, "merge pool cannot hold a row of each run");
 	}
+}
+
+/*
+ * The slots to give a run for each of its rows, beyond the minimum.  A batch
+ * ends when any window does, so windows must be in proportion to their runs.
+ */
+static double
+slots_per_row(const RunsortPoolPlan *plan, Size partition_size)
+{
+	double rows = 0;
+	double bytes = 0;
+	Size slots = 0;
+
+	for (int i = 0; i < plan->nruns; i++)
+	{
+		rows += (double) plan->runs[i].rows;
+		bytes += (double) plan->runs[i].tape.length;
+		slots += most_slots(wanted_for(&plan->runs[i], partition_size));
+	}
+	slots = Min(slots, runsort_cost_batch(plan->nruns, bytes / rows));
+	return (double) (slots - (Size) plan->nruns * MIN_SLOTS) / rows;
 }
 
 /* Extend the window over rows that are loaded. */
@@ -172,6 +192,7 @@ runsort_pool_init(RunsortPool *pool, const RunsortLayout *layout,
 				  const RunsortPoolPlan *plan)
 {
 	Size partition_size = largest_partition_size(layout, plan);
+	double slot_rate = slots_per_row(plan, partition_size);
 	char *space = plan->space;
 	Size nslots = 0;
 	Size filled = 0;
@@ -188,10 +209,10 @@ runsort_pool_init(RunsortPool *pool, const RunsortLayout *layout,
 	{
 		const RunsortRun *run = &plan->runs[i];
 		Size wanted = wanted_for(run, partition_size);
-		double row_size = (double) run->tape.length / (double) run->rows;
+
+		/* An even number keeps what follows the window aligned. */
 		Size slots =
-			Min(most_slots(wanted),
-				runsort_cost_window(plan->nruns, row_size) & ~(Size) 1);
+			MIN_SLOTS + ((Size) (slot_rate * (double) run->rows) & ~(Size) 1);
 
 		pool->partitions[i] = (RunsortPartition) {
 			.file = run->file,

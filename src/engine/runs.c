@@ -22,6 +22,12 @@
 #define CHEAP_SCRATCH_WORDS 65536
 #define WIDE_ROW 24
 
+static inline Size
+size_of(const RunsortRun *run)
+{
+	return runsort_size_with_entries(run->tape.length, run->rows);
+}
+
 /* The open run, as it would be if closed now. */
 RunsortRun
 runsort_runs_open(const Runsort *sort)
@@ -52,8 +58,7 @@ runsort_runs_append(Runsort *sort, RunsortRun run)
 			repalloc(sort->runs, sort->runs_allocated * sizeof(RunsortRun));
 	}
 	sort->runs[sort->nruns++] = run;
-	sort->closed_size +=
-		(double) runsort_size_with_entries(run.tape.length, run.rows);
+	sort->closed_size += (double) size_of(&run);
 
 	if (sort->nruns >= sort->budget.max_runs)
 		runsort_passes_shorten_list(sort);
@@ -98,12 +103,16 @@ join_to_previous(Runsort *sort, int position)
 	return true;
 }
 
-/* Make one run of each stretch of runs in memory. */
+/* Join neighbours in memory into runs of about this size. */
 void
-runsort_runs_coalesce(Runsort *sort)
+runsort_runs_coalesce(Runsort *sort, Size run_size)
 {
 	for (int i = sort->nruns - 1; i > 0; i--)
-		(void) join_to_previous(sort, i);
+	{
+		if (size_of(&sort->runs[i]) + size_of(&sort->runs[i - 1]) / 2 <=
+			run_size)
+			(void) join_to_previous(sort, i);
+	}
 }
 
 /*
@@ -188,9 +197,7 @@ runsort_runs_spill(Runsort *sort, Size keep)
 			run = &sort->runs[--position];
 		while (!runsort_run_in_memory(run));
 
-		while (sort->options.run_size_kb == 0 &&
-			   size - runsort_size_with_entries(run->tape.length, run->rows) >
-				   keep &&
+		while (sort->options.run_size_kb == 0 && size - size_of(run) > keep &&
 			   join_to_previous(sort, position))
 			run = &sort->runs[--position];
 		write_run(sort, position);

@@ -134,7 +134,7 @@ extern void runsort_input_begin(Runsort *sort);
 extern RunsortRun runsort_runs_open(const Runsort *sort);
 extern void runsort_runs_append(Runsort *sort, RunsortRun run);
 extern void runsort_runs_close_open(Runsort *sort);
-extern void runsort_runs_coalesce(Runsort *sort);
+extern void runsort_runs_coalesce(Runsort *sort, Size run_size);
 extern void runsort_runs_spill(Runsort *sort, Size keep);
 extern RunsortBatch runsort_runs_sort(Runsort *sort, RunsortRun *run,
 									  RunsortEntry *entries, Size from,
