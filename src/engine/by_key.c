@@ -342,12 +342,12 @@ prefetch_ties(RunsortSorting *sorting, RunsortGroup group, Size first, Size end)
 
 	for (; first < Min(end, group.count - 1); first++)
 	{
-		bool tied =
-			runsort_entries_tie(entries[first], entries[first - 1], ref_mask) |
-			runsort_entries_tie(entries[first], entries[first + 1], ref_mask);
+		RunsortEntry entry = entries[first];
+		bool tied = Min(entry ^ entries[first - 1],
+						entry ^ entries[first + 1]) <= ref_mask;
 
 		/* A needless prefetch of the first row is cheaper than a branch. */
-		runsort_group_prefetch(sorting, entries[first] & -(uint64) tied);
+		runsort_group_prefetch(sorting, entry & -(uint64) tied);
 	}
 	return first;
 }

@@ -27,6 +27,7 @@
 #define MISCELLANY (32 * KB)
 
 #define MIN_RUNS 128
+#define MAX_RUNS 16384
 #define MIN_RUN_SIZE (4 * KB)
 
 /* Reads of this size cost little more per byte than larger ones. */
@@ -53,7 +54,7 @@ runsort_cost_budget(const RunsortOptions *options, Size fixed_overhead)
 	budget.fences =
 		options->bound == RUNSORT_NO_BOUND ? 0 : Min(memory / 64, MB);
 	budget.max_runs =
-		(int) clamp(memory / 64 / sizeof(RunsortRun), MIN_RUNS, 16384);
+		(int) clamp(memory / 64 / sizeof(RunsortRun), MIN_RUNS, MAX_RUNS);
 
 	overhead = fixed_overhead + MISCELLANY + budget.write_buffer +
 			   budget.fences + budget.max_runs * sizeof(RunsortRun);
@@ -98,7 +99,7 @@ runsort_cost_run_size(const RunsortOptions *options,
 
 	/* Until memory fills, runs only mark the places where it could be cut. */
 	if (expected_size == 0)
-		return least / 4;
+		return Max(least / 4, budget->arena / (MAX_RUNS / 4));
 
 	wanted = Min(expected_size / (double) fan_in, (double) budget->arena);
 	return Max(least, (Size) wanted);

@@ -57,20 +57,32 @@ materialize(Runsort *sort)
 	load_frame(sort, sort->first_frame);
 }
 
+/* Are these short rows whose first key may take many rounds to sort? */
+static bool
+takes_many_rounds(const Runsort *sort)
+{
+	const RunsortCodec *codec = sort->order.keys[0].key.codec;
+	Size widest_rows = 0;
+
+	/* A merge would need room for a copy of each of these. */
+	for (int i = 0; i < sort->nruns; i++)
+		widest_rows += sort->runs[i].widest;
+
+	return codec != NULL && codec->exact && codec->skip_shared != NULL &&
+		   widest_rows < sort->top / 1024;
+}
+
 /* With no run on tape, settle where the runs end. */
 static void
 settle_resident_runs(Runsort *sort)
 {
-	const RunsortCodec *codec = sort->order.keys[0].key.codec;
-	bool many_rounds =
-		codec != NULL && codec->exact && codec->skip_shared != NULL;
-
 	/* Random access to several runs would take a tape, so make them one. */
 	if (sort->options.random_access)
 		sort->run_size = SIZE_MAX;
 	else if (sort->options.run_size_kb == 0)
 		sort->run_size = runsort_cost_resident_run_size(
-			&sort->options, &sort->budget, sort->closed_size, many_rounds);
+			&sort->options, &sort->budget, sort->closed_size,
+			takes_many_rounds(sort));
 	else
 		return;
 	runsort_runs_coalesce(sort, sort->run_size);

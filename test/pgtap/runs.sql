@@ -1,5 +1,5 @@
 -- The number of runs follows run_size, and only what must go to disk does.
-SELECT plan(11);
+SELECT plan(14);
 
 CREATE TABLE by_size AS
 SELECT kb, runs, rows
@@ -32,5 +32,18 @@ SELECT cmp_ok(bytes_written, '<', input / 2, 'input that is slightly over is wri
 FROM by_input WHERE input = :first_spill;
 SELECT cmp_ok(bytes_written, '<', input * 3 / 4, 'so is input of the size of work_mem')
 FROM by_input WHERE input = (SELECT max(input) FROM by_input);
+
+-- Many strings in memory are sorted as cache-sized runs, and merged there.
+CREATE VIEW strings AS
+SELECT (repeat('p', id % 3 * 20) || md5((k % 100000)::text)) COLLATE "C" AS s, id, lpad('', 80) AS pad FROM t;
+
+SELECT ok(runs > 4 AND temp_bytes = 0, format('45MB of strings make %s runs in memory', runs))
+FROM sorted('SELECT * FROM strings ORDER BY s', '128MB');
+
+SET work_mem = '128MB';
+CREATE TABLE merged AS SELECT * FROM strings ORDER BY s;
+SELECT is(count(*), 300000::int8, 'that merge returns every row') FROM merged;
+SELECT is(count(*) FILTER (WHERE (s, id) <= (last_s, last_id)), 0::int8, 'in order, and stably')
+FROM (SELECT s, id, lag(s) OVER () AS last_s, lag(id) OVER () AS last_id FROM merged) pairs;
 
 SELECT finish();
