@@ -200,6 +200,7 @@ runsort_parallel_scan(RunsortParallel *parallel, RunsortSpool *spool)
 
 	scan_share(context->toc, parallel->heap, parallel->index, parallel->info,
 			   share, spool);
+	runsort_prepare_import(spool->sort);
 	WaitForParallelWorkersToFinish(context);
 
 	for (int worker = 0; worker < context->nworkers_launched; worker++)

@@ -27,6 +27,7 @@ runsort_input_begin(Runsort *sort)
 	sort->top = 0;
 	sort->closed_rows = 0;
 	sort->closed_size = 0;
+	sort->residents_sorted = false;
 	sort->open_start = 0;
 	sort->open_rows = 0;
 	sort->open_widest = 0;

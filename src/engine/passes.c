@@ -232,14 +232,33 @@ sort_resident_runs(Runsort *sort)
 		if (!runsort_run_in_memory(run))
 			continue;
 		run->entries = entries;
-		run->rows =
-			(int64) runsort_runs_sort(sort, run, entries, 0,
-									  runsort_rows_wanted(sort, run->rows))
-				.count;
+		if (!sort->residents_sorted)
+			run->rows =
+				(int64) runsort_runs_sort(sort, run, entries, 0,
+										  runsort_rows_wanted(sort, run->rows))
+					.count;
 		entries += run->rows;
-		sort->stats.runs++;
 	}
+	sort->residents_sorted = true;
 	return (char *) entries;
+}
+
+/*
+ * Sort the runs in memory before all runs are known.  Should some have to be
+ * written after all, the rest are sorted again.
+ */
+void
+runsort_passes_sort_early(Runsort *sort)
+{
+	Assert(!runsort_is_bounded(sort));
+	make_room_for_pool(sort);
+	if (sort->closed_rows == 0)
+		return;
+	if (sort->options.run_size_kb == 0)
+		runsort_runs_coalesce(sort, runsort_cost_run_size(&sort->options,
+														  &sort->budget,
+														  sort->closed_size));
+	(void) sort_resident_runs(sort);
 }
 
 /* Work out how much memory would have avoided the disk, and extra passes. */
@@ -277,8 +296,11 @@ runsort_passes_begin_last(Runsort *sort)
 	}
 	advise_memory(sort);
 
-	if (sort->options.run_size_kb == 0)
+	if (sort->options.run_size_kb == 0 && !sort->residents_sorted)
 		runsort_runs_coalesce(sort, sort->run_size);
+	for (int i = 0; i < sort->nruns; i++)
+		sort->stats.runs += runsort_run_in_memory(&sort->runs[i]);
+
 	wanted = runsort_cost_partition(&sort->options, &sort->budget, sort->nruns);
 	wanted = Min(wanted * sort->nruns, (Size) sort->closed_size);
 	wanted = Max(wanted + wanted / 8, total_reservation(sort));

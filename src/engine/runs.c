@@ -100,6 +100,7 @@ join_to_previous(Runsort *sort, int position)
 	run[-1].tape.extent.length += run->tape.length;
 	run[-1].tape.length += run->tape.length;
 	remove_run(sort, position);
+	sort->residents_sorted = false;
 	return true;
 }
 
@@ -161,6 +162,7 @@ write_run(Runsort *sort, int position)
 							   sort->context);
 	sort->top = sort->open_start = run->tape.extent.offset;
 	sort->closed_rows -= run->rows;
+	sort->residents_sorted = false;
 	sort->stats.runs++;
 	if (batch.count == 0)
 	{

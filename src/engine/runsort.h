@@ -6,8 +6,8 @@
  * no plan, slot or relation, and keeps no global state.  The calls come in
  * this order:
  *
- *	  create { begin  put*  [import*]  sort  get*  end }*  destroy
- *	  create   begin  put*  export                 end     destroy
+ *	  create { begin put* [prepare_import import*] sort get* end }* destroy
+ *	  create   begin put* export end destroy
  *
  * One Runsort serves any number of sorts of the same shape, and starting the
  * next costs next to nothing.  After an error nothing need be called: the
@@ -103,9 +103,11 @@ extern void runsort_restore(Runsort *sort);
 /*
  * Parallel sorts.  Export writes a participant's runs to the file set named at
  * begin.  Import adds them to a sort of the same shape, as if they had been
- * put after its own rows; the file set must outlive that sort's end.
+ * put after its own rows; the file set must outlive that sort's end.  The
+ * importer first prepares, which sorts its own rows while the others finish.
  */
 extern void runsort_export(Runsort *sort);
+extern void runsort_prepare_import(Runsort *sort);
 extern void runsort_import(Runsort *sort, FileSet *fileset, int participant);
 
 /* Valid once the rows are sorted or exported, and until the next begin. */

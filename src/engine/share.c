@@ -37,15 +37,23 @@ runsort_export(Runsort *sort)
 }
 
 void
-runsort_import(Runsort *sort, FileSet *fileset, int participant)
+runsort_prepare_import(Runsort *sort)
 {
 	MemoryContext caller_context = MemoryContextSwitchTo(sort->call_context);
+
+	runsort_runs_close_open(sort);
+	runsort_passes_sort_early(sort);
+	MemoryContextSwitchTo(caller_context);
+}
+
+void
+runsort_import(Runsort *sort, FileSet *fileset, int participant)
+{
+	MemoryContext caller_context = MemoryContextSwitchTo(sort->context);
 	RunsortFile *file;
 	Trailer trailer;
 
-	runsort_runs_close_open(sort);
-
-	MemoryContextSwitchTo(sort->context);
+	Assert(sort->open_rows == 0);
 	file = runsort_file_open(fileset, participant, sort->owner, &sort->stats);
 	sort->imported_files = lappend(sort->imported_files, file);
 	MemoryContextSwitchTo(sort->call_context);

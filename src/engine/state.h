@@ -91,7 +91,8 @@ struct Runsort
 	RunsortRun *runs;
 	int nruns;
 	int runs_allocated;
-	RunsortFile *file; /* NULL until something is written */
+	bool residents_sorted; /* do their entries lie above the rows? */
+	RunsortFile *file;	   /* NULL until something is written */
 	List *imported_files;
 	char *write_buffer;
 
@@ -149,6 +150,7 @@ extern RunsortTape runsort_row_writer_end(RunsortRowWriter *writer);
 
 /* passes.c */
 extern void runsort_passes_shorten_list(Runsort *sort);
+extern void runsort_passes_sort_early(Runsort *sort);
 extern void runsort_passes_begin_last(Runsort *sort);
 extern bool runsort_passes_next_batch(Runsort *sort, RunsortBatch *batch);
 
