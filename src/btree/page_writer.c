@@ -86,11 +86,19 @@ flush_window(RunsortPageWriter *writer)
 	}
 	log_and_checksum(writer, blocks, pages, count);
 
-	/* A file can only be extended by one page, but that may be the last. */
+	/*
+	 * A file can only be extended by one page, but that may be the last.  The
+	 * passing hole is not worth its cost to the file system for just two.
+	 */
 	file = RelationGetSmgr(writer->index);
+	if (last == 1)
+		smgrextend(file, MAIN_FORKNUM, writer->first_block, writer->window,
+				   true);
 	smgrextend(file, MAIN_FORKNUM, writer->first_block + last,
 			   window_page(writer, last), true);
-	runsort_smgr_write_blocks(file, writer->first_block, writer->window, last);
+	if (last > 1)
+		runsort_smgr_write_blocks(file, writer->first_block, writer->window,
+								  last);
 
 	/* If we are sure to wait for the disk, let it start now. */
 	if (writer->use_wal && !RUNSORT_CAN_REGISTER_SYNC)

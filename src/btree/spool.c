@@ -10,7 +10,6 @@
 #include "access/itup.h"
 #include "catalog/pg_opfamily.h"
 #include "catalog/pg_type.h"
-#include "optimizer/plancat.h"
 
 #include "btree/spool.h"
 #include "settings.h"
@@ -54,17 +53,6 @@ create_sort(Relation index, bool by_locator)
 	return runsort_create(desc, keys, nkeys);
 }
 
-static double
-estimate_rows(Relation heap)
-{
-	BlockNumber pages;
-	double rows;
-	double all_visible;
-
-	estimate_rel_size(heap, NULL, &pages, &rows, &all_visible);
-	return rows;
-}
-
 void
 runsort_spool_begin(RunsortSpool *spool, Relation heap, Relation index,
 					const RunsortSpoolShare *share)
@@ -82,7 +70,8 @@ runsort_spool_begin(RunsortSpool *spool, Relation heap, Relation index,
 			spool->varlenas[spool->nvarlenas++] = column;
 	}
 
-	options.expected_rows = estimate_rows(heap) / share->participants;
+	options.expected_rows =
+		Max(heap->rd_rel->reltuples, 0) / share->participants;
 	options.presorted_keys = parallel && share->tid_order ? 1 : 0;
 	options.fileset = share->fileset;
 	options.participant = share->participant;
