@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "access/tupmacs.h"
 #include "catalog/pg_type.h"
 #include "utils/expandeddatum.h"
 #include "utils/memutils.h"
@@ -24,24 +25,6 @@ typedef enum Placement
 	PLACE_VARIABLE_KEY,
 	PLACE_VARIABLE_PAYLOAD,
 } Placement;
-
-static uint8
-alignment_of(Form_pg_attribute attribute)
-{
-	if (attribute->attbyval)
-		return 1;
-	switch (attribute->attalign)
-	{
-		case TYPALIGN_CHAR:
-			return 1;
-		case TYPALIGN_SHORT:
-			return ALIGNOF_SHORT;
-		case TYPALIGN_INT:
-			return ALIGNOF_INT;
-		default:
-			return ALIGNOF_DOUBLE;
-	}
-}
 
 static Placement
 placement_of(Form_pg_attribute attribute, bool is_key, bool variable)
@@ -66,7 +49,8 @@ append_column(RunsortLayout *layout, Form_pg_attribute attribute, int index,
 		.null_byte = null_bit / BITS_PER_BYTE,
 		.null_mask = 1 << (null_bit % BITS_PER_BYTE),
 		.length = attribute->attlen,
-		.align = alignment_of(attribute),
+		.align =
+			attribute->attbyval ? 1 : att_align_nominal(1, attribute->attalign),
 		.by_value = attribute->attbyval,
 		.packable = attribute->attstorage != TYPSTORAGE_PLAIN,
 	};
