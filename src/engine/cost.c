@@ -3,8 +3,7 @@
  *	  The cost model: how to divide memory, and how large to make things.
  *
  * Sizes of runs count each row and its entry.  The constants come from the
- * sweeps in bench/.  The optima are broad, so they describe any recent CPU
- * rather than this one.
+ * sweeps in bench/.  They were run on one CPU, where the optima are broad.
  */
 #include "postgres.h"
 
