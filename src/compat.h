@@ -89,6 +89,20 @@ runsort_swap_explain_per_node_hook(explain_per_node_hook_type hook)
 #define RunsortRelationLocator(relation) (&(relation)->rd_node)
 #endif
 
+/* pgstat_count_heap_getnext(), for several tuples. */
+#include "pgstat.h"
+#if PG_VERSION_NUM >= 160000
+#define RUNSORT_TUPLES_RETURNED counts.tuples_returned
+#else
+#define RUNSORT_TUPLES_RETURNED t_counts.t_tuples_returned
+#endif
+#define runsort_count_heap_getnext(relation, tuples) \
+	do \
+	{ \
+		if (pgstat_should_count_relation(relation)) \
+			(relation)->pgstat_info->RUNSORT_TUPLES_RETURNED += (tuples); \
+	} while (0)
+
 /* 17 removed "snapshot too old". */
 #if PG_VERSION_NUM >= 170000
 #define RUNSORT_SNAPSHOTS_EXPIRE false

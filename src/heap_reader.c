@@ -2,7 +2,9 @@
  * heap_reader.c
  *	  Reading a few columns from many heap tuples.
  *
- * The rules are those of heap_deform_tuple().
+ * The rules are those of heap_deform_tuple(), but we go a column at a time.
+ * So what depends on the column is decided once, and no tuple waits for the
+ * cache misses of another.
  */
 #include "postgres.h"
 
@@ -11,33 +13,49 @@
 
 #include "heap_reader.h"
 
-/* On a page, for prefetching all of them to pay. */
-#define MIN_TUPLES 12
+/* The values of one call stay in the L1 cache. */
+#define MAX_VALUES 1024
+
+/* Of a wide tuple, the later bytes are probably not wanted. */
+#define MAX_PREFETCH 512
+
+/* Where some tuples' next column starts: "offset" past each one's place. */
+typedef struct Cursor
+{
+	const HeapTupleHeader *tuples;
+	int count;
+	Size offset;
+	int align; /* of every place */
+	const char *places[MaxHeapTuplesPerPage];
+} Cursor;
 
 /*
- * Make a reader that puts column attnums[i] in values[i].  Returns NULL unless
- * those are distinct user columns.
+ * Make a reader that puts column attnums[i] at i in rows of "width" values.
+ * Returns NULL unless those are distinct user columns.
  */
 RunsortHeapReader *
-runsort_heap_reader_create(TupleDesc desc, const AttrNumber *attnums, int count)
+runsort_heap_reader_create(TupleDesc desc, const AttrNumber *attnums, int count,
+						   int width)
 {
 	RunsortHeapReader *reader = palloc0(sizeof(RunsortHeapReader));
 
 	for (int i = 0; i < count; i++)
 		reader->ncolumns = Max(reader->ncolumns, attnums[i]);
 	reader->columns = palloc(reader->ncolumns * sizeof(RunsortHeapColumn));
-	reader->direct = palloc(count * sizeof(RunsortHeapColumn));
 
 	for (int i = 0; i < reader->ncolumns; i++)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(desc, i);
+		RunsortHeapColumn *column = &reader->columns[i];
 
-		reader->columns[i] = (RunsortHeapColumn) {
+		*column = (RunsortHeapColumn) {
 			.target = -1,
 			.length = attribute->attlen,
 			.align = att_align_nominal(1, attribute->attalign),
 			.by_value = attribute->attbyval,
 		};
+		column->missing.value =
+			getmissingattr(desc, i + 1, &column->missing.isnull);
 	}
 	for (int i = 0; i < count; i++)
 	{
@@ -46,88 +64,219 @@ runsort_heap_reader_create(TupleDesc desc, const AttrNumber *attnums, int count)
 		reader->columns[attnums[i] - 1].target = i;
 	}
 
-	for (; reader->nleading < reader->ncolumns; reader->nleading++)
-	{
-		RunsortHeapColumn *column = &reader->columns[reader->nleading];
-
-		if (column->length < 0)
-			break;
-		column->offset = (int) TYPEALIGN(column->align, reader->leading_size);
-		reader->leading_size = column->offset + column->length;
-		if (column->target >= 0)
-			reader->direct[reader->ndirect++] = *column;
-	}
+	reader->width = width;
+	reader->max_rows = Min(MAX_VALUES / width + 1, MaxHeapTuplesPerPage);
+	reader->values = palloc((Size) reader->max_rows * width * sizeof(Datum));
+	reader->isnull = palloc((Size) reader->max_rows * width * sizeof(bool));
 	return reader;
 }
 
-/* Read the wanted columns that are not at a known offset in this tuple. */
-void
-runsort_heap_reader_walk(const RunsortHeapReader *reader, HeapTupleHeader tuple,
-						 Datum *values, bool *isnull)
+/* A constant length, or -1 to take the address, leaves no branch in the loop.
+ */
+static pg_attribute_always_inline void
+fetch_each(RunsortHeapReader *reader, const RunsortHeapColumn *column,
+		   const Cursor *cursor, int length)
 {
-	bool has_nulls = (tuple->t_infomask & HEAP_HASNULL) != 0;
-	const char *at = (const char *) tuple + tuple->t_hoff;
-	int ncolumns = reader->ncolumns;
+	Datum *values = reader->values + column->target;
+	bool *isnull = reader->isnull + column->target;
+	Size width = reader->width;
+	Size offset = cursor->offset;
 
-	if (!has_nulls)
-		at += reader->leading_size;
-	for (int i = has_nulls ? 0 : reader->nleading; i < ncolumns; i++)
+	for (int i = 0, count = cursor->count; i < count; i++)
 	{
-		RunsortHeapColumn column = reader->columns[i];
-		bool null = has_nulls && att_isnull(i, tuple->t_bits);
-		const char *value = at;
+		values[i * width] =
+			fetch_att(cursor->places[i] + offset, length > 0, length);
+		isnull[i * width] = false;
+	}
+}
 
-		if (null)
-			;
+/* Pass a column that all the tuples have, at the same offset. */
+static void
+pass_uniform(RunsortHeapReader *reader, const RunsortHeapColumn *column,
+			 Cursor *cursor)
+{
+	cursor->offset = TYPEALIGN(column->align, cursor->offset);
+	if (column->target < 0)
+		;
+	else if (!column->by_value)
+		fetch_each(reader, column, cursor, -1);
+	else if (column->length == sizeof(int32))
+		fetch_each(reader, column, cursor, sizeof(int32));
+	else if (column->length == sizeof(int64))
+		fetch_each(reader, column, cursor, sizeof(int64));
+	else
+		fetch_each(reader, column, cursor, column->length);
+	cursor->offset += column->length;
+}
+
+static inline bool
+has_value(HeapTupleHeader tuple, int position)
+{
+	return position < HeapTupleHeaderGetNatts(tuple) &&
+		   (!(tuple->t_infomask & HEAP_HASNULL) ||
+			!att_isnull(position, tuple->t_bits));
+}
+
+/* Pass any column.  "complete" says that every tuple has a value for it. */
+static pg_attribute_always_inline void
+pass_each(RunsortHeapReader *reader, int position, Cursor *cursor,
+		  bool complete)
+{
+	const RunsortHeapColumn column = reader->columns[position];
+	Datum *values = reader->values;
+	bool *isnull = reader->isnull;
+	Size width = reader->width;
+	Size offset = cursor->offset;
+
+	for (int i = 0, count = cursor->count; i < count; i++)
+	{
+		const char *at = cursor->places[i] + offset;
+		NullableDatum datum = {PointerGetDatum(at), false};
+
+		if (!complete && !has_value(cursor->tuples[i], position))
+			datum = position < HeapTupleHeaderGetNatts(cursor->tuples[i]) ?
+						(NullableDatum) {0, true} :
+						column.missing;
 		else if (column.length == -1 && VARATT_IS_1B(at))
 			at += unlikely(VARATT_IS_1B_E(at)) ? VARSIZE_EXTERNAL(at) :
 												 VARSIZE_1B(at);
 		else
 		{
-			value = (const char *) TYPEALIGN(column.align, at);
-			at = att_addlength_pointer(value, column.length, value);
+			at = (const char *) TYPEALIGN(column.align, at);
+			datum.value = fetch_att(at, column.by_value, column.length);
+			at = att_addlength_pointer(at, column.length, at);
 		}
 
+		cursor->places[i] = at;
 		if (column.target >= 0)
 		{
-			values[column.target] =
-				null ? (Datum) 0 :
-					   fetch_att(value, column.by_value, column.length);
-			isnull[column.target] = null;
+			values[i * width + column.target] = datum.value;
+			isnull[i * width + column.target] = datum.isnull;
 		}
+	}
+
+	cursor->offset = 0;
+	cursor->align =
+		complete && column.length > 0 && column.length % column.align == 0 ?
+			column.align :
+			1;
+}
+
+/* Of eight columns that all the tuples have, those that are never NULL. */
+static bits8
+never_null(const Cursor *cursor, int first)
+{
+	bits8 present = PG_UINT8_MAX;
+
+	for (int i = 0; i < cursor->count; i++)
+	{
+		HeapTupleHeader tuple = cursor->tuples[i];
+
+		present &= (tuple->t_infomask & HEAP_HASNULL) ?
+					   tuple->t_bits[first / BITS_PER_BYTE] :
+					   PG_UINT8_MAX;
+	}
+	return present;
+}
+
+/* Read at least the first of these tuples, all from one page.  Returns how
+ * many. */
+int
+runsort_heap_read(RunsortHeapReader *reader, const HeapTupleHeader *tuples,
+				  int count)
+{
+	Cursor cursor;
+	int shortest = reader->ncolumns;
+	uint16 flags = 0;
+	bits8 present = PG_UINT8_MAX;
+
+	cursor.tuples = tuples;
+	cursor.count = count = Min(count, reader->max_rows);
+	cursor.offset = 0;
+	cursor.align = MAXIMUM_ALIGNOF;
+	for (int i = 0; i < count; i++)
+	{
+		cursor.places[i] = (const char *) tuples[i] + tuples[i]->t_hoff;
+		shortest = Min(shortest, HeapTupleHeaderGetNatts(tuples[i]));
+		flags |= tuples[i]->t_infomask;
+	}
+
+	for (int position = 0; position < reader->ncolumns; position++)
+	{
+		const RunsortHeapColumn *column = &reader->columns[position];
+		int bit = position % BITS_PER_BYTE;
+
+		if ((flags & HEAP_HASNULL) && bit == 0 && position < shortest)
+			present = never_null(&cursor, position);
+
+		if (position >= shortest || !(present >> bit & 1))
+			pass_each(reader, position, &cursor, false);
+		else if (column->length < 0 || column->align > cursor.align)
+			pass_each(reader, position, &cursor, true);
+		else
+			pass_uniform(reader, column, &cursor);
+	}
+	reader->reach = cursor.places[0] + cursor.offset - (const char *) tuples[0];
+	return count;
+}
+
+/*
+ * Start to load the first "reach" bytes of the awaited page's next few tuples.
+ * The CPU cannot foresee them, as they lie in descending order.  Loads queue
+ * behind these, so call this before work that needs none from memory.
+ */
+void
+runsort_heap_prefetch_tuples(RunsortHeapPrefetch *prefetch, int count,
+							 Size reach)
+{
+	const PageHeaderData *header = (const PageHeaderData *) prefetch->page;
+	int first = prefetch->done;
+
+	/* What comes before this is only of use to visibility checks. */
+	Size start = (header->pd_flags & PD_ALL_VISIBLE) ?
+					 offsetof(HeapTupleHeaderData, t_infomask2) :
+					 0;
+
+	reach = Min(reach, MAX_PREFETCH);
+	prefetch->done = Min(first + count, prefetch->ntuples);
+	for (int i = first, end = prefetch->done; i < end; i++)
+	{
+		ItemIdData pointer = header->pd_linp[i];
+		const char *tuple = prefetch->page + pointer.lp_off;
+		Size length = Min(reach, pointer.lp_len);
+
+		/* Short tuples share their lines, so the last byte's is enough. */
+		for (Size at = start;
+			 pointer.lp_len > RUNSORT_CACHE_LINE && at < length;
+			 at += RUNSORT_CACHE_LINE)
+			__builtin_prefetch(tuple + at);
+		__builtin_prefetch(tuple + length - 1);
 	}
 }
 
 /*
- * Start to load a page that a scan has reached.  The CPU cannot foresee its
- * tuples, as they lie in descending order.  No lock is needed: a stale header
- * only wastes a prefetch.
+ * Report that a scan has reached a buffer.  While a table's pages are in
+ * consecutive buffers, we await the next, and load the line pointers of the one
+ * after.  Those are not pinned, so they may hold anything, and change as we
+ * look.  That only wastes a prefetch, but Valgrind would object.
  */
 void
 runsort_heap_prefetch_page(RunsortHeapPrefetch *prefetch, Buffer buffer)
 {
-	const char *page;
-	const PageHeaderData *header;
-	bool expected = buffer == prefetch->buffer + 1;
-	bool loaded = expected && prefetch->ahead;
+	const char *page = BufferGetPage(buffer);
+	Size pointers = ((const PageHeaderData *) page)->pd_lower;
+	bool ahead =
+		buffer == prefetch->buffer + 1 && buffer > 0 && buffer + 2 <= NBuffers;
+
+#ifdef USE_VALGRIND
+	ahead = false;
+#endif
+	for (Size at = 0; ahead && at < pointers; at += RUNSORT_CACHE_LINE)
+		__builtin_prefetch(page + (Size) 2 * BLCKSZ + at);
 
 	prefetch->buffer = buffer;
-	prefetch->ahead = false;
-	if (!BufferIsValid(buffer))
-		return;
-	page = BufferGetPage(buffer);
-	header = (const PageHeaderData *) page;
-
-	/* Of a few wide tuples, most bytes are probably not wanted. */
-	if (header->pd_lower <
-		SizeOfPageHeaderData + MIN_TUPLES * sizeof(ItemIdData))
-		return;
-
-	prefetch->ahead = expected;
-	for (Size at = 0; expected && at < header->pd_lower;
-		 at += RUNSORT_CACHE_LINE)
-		__builtin_prefetch(page + BLCKSZ + at);
-	for (Size at = BLCKSZ; !loaded && at > header->pd_upper;
-		 at -= RUNSORT_CACHE_LINE)
-		__builtin_prefetch(page + at - 1);
+	prefetch->page = ahead ? page + BLCKSZ : page;
+	prefetch->ntuples = Min(PageGetMaxOffsetNumber((Page) prefetch->page),
+							MaxHeapTuplesPerPage);
+	prefetch->done = 0;
 }

@@ -100,8 +100,39 @@ compute_values(PageScan *scan, HeapTuple tuple, Datum *values, bool *isnull)
 	return true;
 }
 
+static inline int64
+locator_of(BlockNumber block, RunsortHeapItem item)
+{
+	return runsort_locator(block, item.root, item.dead);
+}
+
 static void
-spool_page(PageScan *scan, Buffer buffer, const RunsortHeapPage *chosen)
+spool_columns(PageScan *scan, Buffer buffer, const RunsortHeapPage *chosen)
+{
+	RunsortHeapReader *reader = scan->reader;
+	Page page = BufferGetPage(buffer);
+	BlockNumber block = BufferGetBlockNumber(buffer);
+	HeapTupleHeader tuples[MaxHeapTuplesPerPage];
+	int64 locators[MaxHeapTuplesPerPage];
+	int count = chosen->nitems;
+
+	for (int i = 0; i < count; i++)
+	{
+		tuples[i] = (HeapTupleHeader) PageGetItem(
+			page, PageGetItemId(page, chosen->items[i].offset));
+		locators[i] = locator_of(block, chosen->items[i]);
+	}
+	for (int done = 0, rows; done < count; done += rows)
+	{
+		rows = runsort_heap_read(reader, tuples + done, count - done);
+		runsort_heap_prefetch_tuples(&scan->prefetch, rows, reader->reach);
+		runsort_spool_put(scan->spool, reader->values, reader->isnull,
+						  locators + done, rows);
+	}
+}
+
+static void
+spool_computed(PageScan *scan, Buffer buffer, const RunsortHeapPage *chosen)
 {
 	Page page = BufferGetPage(buffer);
 	BlockNumber block = BufferGetBlockNumber(buffer);
@@ -113,25 +144,27 @@ spool_page(PageScan *scan, Buffer buffer, const RunsortHeapPage *chosen)
 	{
 		RunsortHeapItem item = chosen->items[i];
 		ItemId pointer = PageGetItemId(page, item.offset);
-		HeapTupleHeader header = (HeapTupleHeader) PageGetItem(page, pointer);
+		int64 locator = locator_of(block, item);
 
-		pgstat_count_heap_getnext(scan->heap);
-		runsort_heap_prefetch(&scan->prefetch, buffer, header,
-							  ItemIdGetLength(pointer));
-		if (scan->reader == NULL ||
-			!runsort_heap_read(scan->reader, header, values, isnull))
-		{
-			tuple.t_data = header;
-			tuple.t_len = ItemIdGetLength(pointer);
-			ItemPointerSet(&tuple.t_self, block, item.offset);
-			if (!compute_values(scan, &tuple, values, isnull))
-				continue;
-		}
-		runsort_spool_put(scan->spool, values, isnull,
-						  runsort_locator(block, item.root, item.dead));
+		runsort_heap_prefetch_tuples(&scan->prefetch, 1, BLCKSZ);
+		tuple.t_data = (HeapTupleHeader) PageGetItem(page, pointer);
+		tuple.t_len = ItemIdGetLength(pointer);
+		ItemPointerSet(&tuple.t_self, block, item.offset);
+		if (compute_values(scan, &tuple, values, isnull))
+			runsort_spool_put(scan->spool, values, isnull, &locator, 1);
 	}
 	ExecClearTuple(scan->slot);
+}
 
+static void
+spool_page(PageScan *scan, Buffer buffer, const RunsortHeapPage *chosen)
+{
+	if (scan->reader != NULL)
+		spool_columns(scan, buffer, chosen);
+	else
+		spool_computed(scan, buffer, chosen);
+
+	runsort_count_heap_getnext(scan->heap, chosen->nitems);
 	scan->spool->totals.heap_tuples += chosen->nlive;
 	scan->spool->totals.broken_hot_chain |= chosen->broken_hot_chain;
 }
@@ -180,9 +213,9 @@ scan_by_page(RunsortScanPlan *plan, HeapScanDesc heap_scan, IndexInfo *info,
 		MakeSingleTupleTableSlot(RelationGetDescr(heap), &TTSOpsHeapTuple);
 	scan.predicate = ExecPrepareQual(info->ii_Predicate, scan.estate);
 	if (info->ii_Predicate == NIL)
-		scan.reader = runsort_heap_reader_create(RelationGetDescr(heap),
-												 info->ii_IndexAttrNumbers,
-												 info->ii_NumIndexAttrs);
+		scan.reader = runsort_heap_reader_create(
+			RelationGetDescr(heap), info->ii_IndexAttrNumbers,
+			info->ii_NumIndexAttrs, info->ii_NumIndexAttrs + 1);
 
 	/* A worker's progress is shown nowhere. */
 	pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_TOTAL, scan.nblocks);
@@ -218,12 +251,12 @@ spool_entry(Relation index, ItemPointer tid, Datum *values, bool *isnull,
 	int ncolumns = IndexRelationGetNumberOfAttributes(index);
 	Datum row_values[RUNSORT_SPOOL_MAX_COLUMNS];
 	bool row_isnull[RUNSORT_SPOOL_MAX_COLUMNS];
+	int64 locator = runsort_locator(ItemPointerGetBlockNumber(tid),
+									ItemPointerGetOffsetNumber(tid), !alive);
 
 	memcpy(row_values, values, ncolumns * sizeof(Datum));
 	memcpy(row_isnull, isnull, ncolumns * sizeof(bool));
-	runsort_spool_put(spool, row_values, row_isnull,
-					  runsort_locator(ItemPointerGetBlockNumber(tid),
-									  ItemPointerGetOffsetNumber(tid), !alive));
+	runsort_spool_put(spool, row_values, row_isnull, &locator, 1);
 }
 
 /* With no "scan", the access method begins its own. */

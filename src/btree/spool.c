@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "access/heaptoast.h"
 #include "access/itup.h"
 #include "catalog/pg_opfamily.h"
 #include "catalog/pg_type.h"
@@ -78,19 +79,61 @@ runsort_spool_begin(RunsortSpool *spool, Relation heap, Relation index,
 	runsort_begin(spool->sort, &options);
 }
 
+static inline bool
+is_large(const RunsortSpool *spool, const Datum *values, const bool *isnull)
+{
+	for (int i = 0; i < spool->nvarlenas; i++)
+	{
+		int column = spool->varlenas[i];
+		Pointer value = DatumGetPointer(values[column]);
+
+		if (!isnull[column] && (VARATT_IS_EXTERNAL(value) ||
+								VARSIZE_ANY(value) > TOAST_INDEX_TARGET))
+			return true;
+	}
+	return false;
+}
+
 /*
  * Core decides which values are fetched and compressed, and which rows are too
  * large.  Doing that during the scan shares the work among the workers, and
  * raises the error for the row that core would name.
  */
-void
-runsort_spool_put_large(RunsortSpool *spool, Datum *values, bool *isnull)
+static void
+put_large(RunsortSpool *spool, Datum *values, bool *isnull)
 {
 	IndexTuple tuple = index_form_tuple(spool->index_desc, values, isnull);
 
 	index_deform_tuple(tuple, spool->index_desc, values, isnull);
 	runsort_put(spool->sort, values, isnull);
 	pfree(tuple);
+}
+
+/* Add entries.  Each row needs room for its locator, and is overwritten. */
+void
+runsort_spool_put(RunsortSpool *spool, Datum *values, bool *isnull,
+				  const int64 *locators, int count)
+{
+	Size width = spool->index_desc->natts + 1;
+	int first = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		values[(i + 1) * width - 1] = Int64GetDatumFast(locators[i]);
+		isnull[(i + 1) * width - 1] = false;
+	}
+	for (int i = 0; spool->nvarlenas > 0 && i < count; i++)
+	{
+		if (likely(!is_large(spool, values + i * width, isnull + i * width)))
+			continue;
+		runsort_put_many(spool->sort, values + first * width,
+						 isnull + first * width, i - first);
+		put_large(spool, values + i * width, isnull + i * width);
+		first = i + 1;
+	}
+	runsort_put_many(spool->sort, values + first * width,
+					 isnull + first * width, count - first);
+	spool->totals.index_tuples += count;
 }
 
 void

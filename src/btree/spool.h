@@ -9,7 +9,6 @@
 #ifndef RUNSORT_SPOOL_H
 #define RUNSORT_SPOOL_H
 
-#include "access/heaptoast.h"
 #include "utils/rel.h"
 
 #include "compat.h"
@@ -47,8 +46,8 @@ typedef struct RunsortSpoolShare
 extern RunsortKeyDef runsort_spool_key(Relation index, int column);
 extern void runsort_spool_begin(RunsortSpool *spool, Relation heap,
 								Relation index, const RunsortSpoolShare *share);
-extern void runsort_spool_put_large(RunsortSpool *spool, Datum *values,
-									bool *isnull);
+extern void runsort_spool_put(RunsortSpool *spool, Datum *values, bool *isnull,
+							  const int64 *locators, int count);
 extern void runsort_spool_end(RunsortSpool *spool);
 
 static inline int64
@@ -68,30 +67,6 @@ static inline bool
 runsort_locator_is_dead(int64 locator)
 {
 	return locator & 1;
-}
-
-/* Add an entry.  The arrays need room for the locator, and are overwritten. */
-static inline void
-runsort_spool_put(RunsortSpool *spool, Datum *values, bool *isnull,
-				  int64 locator)
-{
-	values[spool->index_desc->natts] = Int64GetDatumFast(locator);
-	isnull[spool->index_desc->natts] = false;
-	spool->totals.index_tuples++;
-
-	for (int i = 0; i < spool->nvarlenas; i++)
-	{
-		int column = spool->varlenas[i];
-		Pointer value = DatumGetPointer(values[column]);
-
-		if (!isnull[column] && (VARATT_IS_EXTERNAL(value) ||
-								VARSIZE_ANY(value) > TOAST_INDEX_TARGET))
-		{
-			runsort_spool_put_large(spool, values, isnull);
-			return;
-		}
-	}
-	runsort_put(spool->sort, values, isnull);
 }
 
 #endif /* RUNSORT_SPOOL_H */

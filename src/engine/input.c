@@ -155,6 +155,15 @@ is_rejected(Runsort *sort, const Datum *values, const bool *isnull)
 	return rejected;
 }
 
+static inline void
+note_rows(Runsort *sort, RunsortRowsFormed formed)
+{
+	sort->top += formed.size;
+	sort->room -= runsort_size_with_entries(formed.size, formed.count);
+	sort->open_rows += formed.count;
+	sort->open_widest = Max(sort->open_widest, formed.widest);
+}
+
 void
 runsort_put(Runsort *sort, const Datum *values, const bool *isnull)
 {
@@ -172,8 +181,35 @@ runsort_put(Runsort *sort, const Datum *values, const bool *isnull)
 
 	size =
 		runsort_row_form(layout, sort->arena + sort->top, size, values, isnull);
-	sort->top += size;
-	sort->room -= size + sizeof(RunsortEntry);
-	sort->open_rows++;
-	sort->open_widest = Max(sort->open_widest, size);
+	note_rows(sort, (RunsortRowsFormed) {1, size, size});
+}
+
+void
+runsort_put_many(Runsort *sort, const Datum *values, const bool *isnull,
+				 int count)
+{
+	const RunsortLayout *layout = &sort->order.layout;
+	Size width = runsort_layout_width(layout);
+	int done = 0;
+
+	while (done < count)
+	{
+		if (!runsort_is_bounded(sort))
+		{
+			RunsortRowsFormed formed =
+				runsort_rows_form(layout, sort->arena + sort->top, sort->room,
+								  sizeof(RunsortEntry), values + done * width,
+								  isnull + done * width, count - done);
+
+			note_rows(sort, formed);
+			sort->stats.rows += formed.count;
+			done += formed.count;
+			if (done == count)
+				break;
+		}
+
+		/* This row needs room made for it, or may be of no use. */
+		runsort_put(sort, values + done * width, isnull + done * width);
+		done++;
+	}
 }

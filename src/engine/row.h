@@ -57,6 +57,13 @@ typedef struct RunsortLayout
 	Size sized_max;	 /* the most that all but the unsized values take */
 } RunsortLayout;
 
+typedef struct RunsortRowsFormed
+{
+	int count;
+	Size size; /* of them all */
+	Size widest;
+} RunsortRowsFormed;
+
 extern void runsort_layout_init(RunsortLayout *layout, TupleDesc desc,
 								const RunsortKeyDef *keys, int nkeys);
 extern RunsortColumn *runsort_layout_column(RunsortLayout *layout, int index);
@@ -66,9 +73,20 @@ extern Size runsort_row_unsized_max(const RunsortLayout *layout,
 									const Datum *values, const bool *isnull);
 extern char *runsort_row_store_reference(const RunsortColumn *column, char *to,
 										 Datum value);
+extern RunsortRowsFormed runsort_rows_form(const RunsortLayout *layout,
+										   char *to, Size room, Size reserve,
+										   const Datum *values,
+										   const bool *isnull, int count);
 extern Datum runsort_row_find_value(const RunsortLayout *layout,
 									const RunsortColumn *column,
 									const char *row);
+
+/* The number of values in a row. */
+static inline Size
+runsort_layout_width(const RunsortLayout *layout)
+{
+	return layout->end - layout->columns;
+}
 
 /*
  * A value passed by value is stored and loaded as a whole word, with its own

@@ -83,6 +83,11 @@ extern void runsort_end(Runsort *sort);
  * ones are flattened, and short ones lose their four-byte header.
  */
 extern void runsort_put(Runsort *sort, const Datum *values, const bool *isnull);
+
+/* The same for rows that lie one after another in the arrays, but faster. */
+extern void runsort_put_many(Runsort *sort, const Datum *values,
+							 const bool *isnull, int count);
+
 extern void runsort_sort(Runsort *sort);
 
 /*

@@ -4,11 +4,12 @@
  *
  * Any node's rows come through ExecProcNode().  A sequential scan of a heap
  * gets help: its pages are prefetched, and if it only picks out columns we read
- * those straight from its tuples.  The scan itself, with its visibility rules,
- * locks and statistics, stays the table access method's.
+ * those straight from its tuples, a page at a time.  The scan itself, with its
+ * visibility rules and locks, stays the table access method's.
  */
 #include "postgres.h"
 
+#include "access/heapam.h"
 #include "access/tableam.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
@@ -31,9 +32,13 @@ put_slot(Runsort *sort, TupleTableSlot *slot)
 static bool
 is_heap_scan(PlanState *state)
 {
-	return IsA(state, SeqScanState) &&
-		   ((ScanState *) state)->ss_currentRelation->rd_tableam ==
-			   GetHeapamTableAmRoutine();
+	TableScanDesc scan;
+
+	if (!IsA(state, SeqScanState))
+		return false;
+	scan = ((ScanState *) state)->ss_currentScanDesc;
+	return scan->rs_rd->rd_tableam == GetHeapamTableAmRoutine() &&
+		   (scan->rs_flags & SO_ALLOW_PAGEMODE);
 }
 
 /* Make a reader, if the scan's target list is nothing but table columns. */
@@ -55,49 +60,77 @@ examine_scan(RunsortIntake *intake)
 			IsA(expr, Var) ? ((Var *) expr)->varattno : InvalidAttrNumber;
 	}
 	intake->reader = runsort_heap_reader_create(
-		scan->ss_ScanTupleSlot->tts_tupleDescriptor, attnums, count);
-	intake->values = palloc(count * sizeof(Datum));
-	intake->isnull = palloc(count * sizeof(bool));
+		scan->ss_ScanTupleSlot->tts_tupleDescriptor, attnums, count, count);
 	intake->examined = true;
 	MemoryContextSwitchTo(caller_context);
 }
 
-static inline void
-prefetch_after(RunsortHeapPrefetch *prefetch, TupleTableSlot *scan_slot)
+/*
+ * List the scan's current tuple and the page's other visible ones, and leave
+ * the scan at the last of them.
+ */
+static int
+list_page(HeapScanDesc heap, HeapTupleHeader *tuples)
 {
-	BufferHeapTupleTableSlot *slot = (BufferHeapTupleTableSlot *) scan_slot;
+	Page page = BufferGetPage(heap->rs_cbuf);
+	const OffsetNumber *offsets = heap->rs_vistuples + heap->rs_cindex;
+	int count = (int) (heap->rs_ntuples - heap->rs_cindex);
 
-	runsort_heap_prefetch(prefetch, slot->buffer, slot->base.tuple->t_data,
-						  slot->base.tuple->t_len);
+	for (int i = 0; i < count; i++)
+		tuples[i] = (HeapTupleHeader) PageGetItem(
+			page, PageGetItemId(page, offsets[i]));
+	heap->rs_cindex = heap->rs_ntuples - 1;
+	runsort_count_heap_getnext(heap->rs_base.rs_rd, count - 1);
+	return count;
+}
+
+/* The same for those that pass the scan's filter. */
+static int
+filter_page(ScanState *scan, RunsortHeapPrefetch *prefetch,
+			HeapTupleHeader *tuples)
+{
+	HeapScanDesc heap = (HeapScanDesc) scan->ss_currentScanDesc;
+	ExprContext *context = scan->ps.ps_ExprContext;
+	int count = 0;
+
+	context->ecxt_scantuple = scan->ss_ScanTupleSlot;
+	do
+	{
+		CHECK_FOR_INTERRUPTS();
+		runsort_heap_prefetch_tuples(prefetch, 1, BLCKSZ);
+		tuples[count] = heap->rs_ctup.t_data;
+		count += ExecQualAndReset(scan->ps.qual, context);
+	} while (heap->rs_cindex + 1 < heap->rs_ntuples &&
+			 heap_getnextslot(&heap->rs_base, ForwardScanDirection,
+							  scan->ss_ScanTupleSlot));
+	return count;
 }
 
 /* What ExecScan() does for a scan that has begun, less the projection. */
-static void
+static pg_noinline void
 drain_heap_scan(RunsortIntake *intake, Runsort *sort)
 {
 	ScanState *scan = (ScanState *) intake->child;
-	TupleTableSlot *slot = scan->ss_ScanTupleSlot;
-	ExprContext *context = scan->ps.ps_ExprContext;
-	ExprState *qual = scan->ps.qual;
+	HeapScanDesc heap = (HeapScanDesc) scan->ss_currentScanDesc;
+	RunsortHeapReader *reader = intake->reader;
 	RunsortHeapPrefetch prefetch = {0};
+	HeapTupleHeader tuples[MaxHeapTuplesPerPage];
 
-	while (table_scan_getnextslot(scan->ss_currentScanDesc,
-								  ForwardScanDirection, slot))
+	while (table_scan_getnextslot(&heap->rs_base, ForwardScanDirection,
+								  scan->ss_ScanTupleSlot))
 	{
-		CHECK_FOR_INTERRUPTS();
-		prefetch_after(&prefetch, slot);
-		context->ecxt_scantuple = slot;
-		if (qual != NULL && !ExecQualAndReset(qual, context))
-			continue;
+		int count;
 
-		if (likely(runsort_heap_read(
-				intake->reader, ((HeapTupleTableSlot *) slot)->tuple->t_data,
-				intake->values, intake->isnull)))
-			runsort_put(sort, intake->values, intake->isnull);
-		else if (scan->ps.ps_ProjInfo != NULL)
-			put_slot(sort, ExecProject(scan->ps.ps_ProjInfo));
-		else
-			put_slot(sort, slot);
+		CHECK_FOR_INTERRUPTS();
+		runsort_heap_prefetch_page(&prefetch, heap->rs_cbuf);
+		count = scan->ps.qual != NULL ? filter_page(scan, &prefetch, tuples) :
+										list_page(heap, tuples);
+		for (int done = 0, rows; done < count; done += rows)
+		{
+			rows = runsort_heap_read(reader, tuples + done, count - done);
+			runsort_heap_prefetch_tuples(&prefetch, rows, reader->reach);
+			runsort_put_many(sort, reader->values, reader->isnull, rows);
+		}
 	}
 }
 
@@ -105,7 +138,7 @@ void
 runsort_intake_drain(RunsortIntake *intake, Runsort *sort)
 {
 	PlanState *child = intake->child;
-	TupleTableSlot *scan_slot = NULL;
+	HeapScanDesc heap = NULL;
 	RunsortHeapPrefetch prefetch = {0};
 
 	for (int64 rows = 1;; rows++)
@@ -116,8 +149,12 @@ runsort_intake_drain(RunsortIntake *intake, Runsort *sort)
 			return;
 		put_slot(sort, slot);
 
-		if (scan_slot != NULL)
-			prefetch_after(&prefetch, scan_slot);
+		if (heap != NULL)
+		{
+			if (heap->rs_cbuf != prefetch.buffer)
+				runsort_heap_prefetch_page(&prefetch, heap->rs_cbuf);
+			runsort_heap_prefetch_tuples(&prefetch, 1, BLCKSZ);
+		}
 		else if (rows == ORDINARY_ROWS && is_heap_scan(child))
 		{
 			if (!intake->examined)
@@ -129,7 +166,7 @@ runsort_intake_drain(RunsortIntake *intake, Runsort *sort)
 				drain_heap_scan(intake, sort);
 				return;
 			}
-			scan_slot = ((ScanState *) child)->ss_ScanTupleSlot;
+			heap = (HeapScanDesc) ((ScanState *) child)->ss_currentScanDesc;
 		}
 	}
 }

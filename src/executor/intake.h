@@ -16,8 +16,6 @@ typedef struct RunsortIntake
 	PlanState *child;
 	bool examined;
 	RunsortHeapReader *reader; /* if it can stand in for the projection */
-	Datum *values;
-	bool *isnull;
 } RunsortIntake;
 
 /* Put all the rows that the child has left. */
