@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "engine/state.h"
@@ -22,7 +23,15 @@
 /* Scratch space gets at least this part of the arena. */
 #define SCRATCH_SHARE 64
 
-#define HUGE_PAGE ((Size) 2 << 20)
+/*
+ * A huge page normally costs a tenth of the faults that it replaces, which take
+ * about this long.  But if the kernel must compact memory to find one, or a
+ * hypervisor must take it back, it costs ten times as much.
+ */
+#define SMALL_PAGES_MICROSECONDS 800
+
+/* Time saved by quick huge pages excuses this much of slow ones. */
+#define MAX_CREDIT_MICROSECONDS 10000
 
 /* Generously, the headers that palloc and malloc put on a large chunk. */
 #define CHUNK_HEADERS 256
@@ -41,9 +50,10 @@ runsort_arena_capacity(Size arena_size)
 static Size
 round_to_huge_pages(Size size)
 {
-	if (size < 7 * HUGE_PAGE)
+	if (size < 7 * RUNSORT_HUGE_PAGE)
 		return size;
-	return TYPEALIGN_DOWN(HUGE_PAGE, size + CHUNK_HEADERS) - CHUNK_HEADERS;
+	return TYPEALIGN_DOWN(RUNSORT_HUGE_PAGE, size + CHUNK_HEADERS) -
+		   CHUNK_HEADERS;
 }
 
 /* The size that the arena may grow to, or has had to for the sake of a row. */
@@ -53,17 +63,24 @@ runsort_arena_limit(const Runsort *sort)
 	return Max(round_to_huge_pages(sort->budget.arena), sort->arena_size);
 }
 
-/* Page faults and TLB misses would otherwise take half of a large sort's time.
- */
+/* Page faults and TLB misses take much of a large sort's time. */
+static inline bool
+wants_huge_pages(const Runsort *sort)
+{
+	return sort->arena_size >= RUNSORT_HUGE_PAGE && sort->huge_page_credit >= 0;
+}
+
+/* Only advice: the sort is the same without it. */
 static void
-ask_for_huge_pages(char *start, Size size)
+advise_on_pages(const Runsort *sort)
 {
 #ifdef MADV_HUGEPAGE
-	Size before = (uintptr_t) start % sysconf(_SC_PAGESIZE);
+	Size before = (uintptr_t) sort->arena % sysconf(_SC_PAGESIZE);
 
-	/* Only advice: the sort is the same without it. */
-	if (size >= HUGE_PAGE)
-		(void) madvise(start - before, before + size, MADV_HUGEPAGE);
+	if (sort->arena_size >= RUNSORT_HUGE_PAGE)
+		(void) madvise(sort->arena - before, before + sort->arena_size,
+					   wants_huge_pages(sort) ? MADV_HUGEPAGE :
+												MADV_NOHUGEPAGE);
 #endif
 }
 
@@ -78,7 +95,7 @@ resize(Runsort *sort, Size size)
 	else
 		sort->arena = repalloc_huge(sort->arena, size + RUNSORT_ROW_SLACK);
 	sort->arena_size = size;
-	ask_for_huge_pages(sort->arena, size);
+	advise_on_pages(sort);
 }
 
 /*
@@ -106,6 +123,40 @@ runsort_arena_replace(Runsort *sort, Size size)
 	resize(sort, size);
 }
 
+/*
+ * Prepare to use a free part of the arena.  Its huge pages are faulted in here,
+ * against the clock, so that we can give up on them if they are slow to come.
+ */
+void
+runsort_arena_touch(Runsort *sort, char *start, const char *end)
+{
+	char *at = Max(start, sort->arena + sort->arena_touched);
+
+	while (at < end && wants_huge_pages(sort))
+	{
+		instr_time before;
+		instr_time spent;
+
+		CHECK_FOR_INTERRUPTS();
+		INSTR_TIME_SET_CURRENT(before);
+		*(volatile char *) at = 0;
+		INSTR_TIME_SET_CURRENT(spent);
+		INSTR_TIME_SUBTRACT(spent, before);
+
+		sort->huge_page_credit =
+			Min(sort->huge_page_credit + SMALL_PAGES_MICROSECONDS,
+				MAX_CREDIT_MICROSECONDS) -
+			(int64) INSTR_TIME_GET_MICROSEC(spent);
+		if (sort->huge_page_credit < 0)
+		{
+			runsort_trace(sort, "gave up on huge pages");
+			advise_on_pages(sort);
+		}
+		at = (char *) TYPEALIGN(RUNSORT_HUGE_PAGE, at + 1);
+		sort->arena_touched = at - sort->arena;
+	}
+}
+
 /* Record that the arena has been used up to "end", and all else allocated. */
 void
 runsort_arena_note_use(Runsort *sort, const void *end)
@@ -129,4 +180,5 @@ runsort_arena_release(Runsort *sort, Size keep)
 	pfree(sort->arena);
 	sort->arena = NULL;
 	sort->arena_size = 0;
+	sort->arena_touched = 0;
 }

@@ -123,8 +123,11 @@ make_room(Runsort *sort, Size needed)
 
 		if (!memory_full && !run_full)
 		{
-			sort->room =
-				Min(capacity - used, Max(sort->run_size - open_size, needed));
+			Size step = Min(sort->run_size - open_size, RUNSORT_HUGE_PAGE);
+
+			sort->room = Min(capacity - used, Max(step, needed));
+			runsort_arena_touch(sort, sort->arena + sort->top,
+								sort->arena + sort->top + sort->room);
 			break;
 		}
 		if (memory_full && runsort_arena_grow(sort, sort->arena_size + needed))

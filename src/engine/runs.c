@@ -133,6 +133,8 @@ runsort_runs_sort(Runsort *sort, RunsortRun *run, RunsortEntry *entries,
 	if (run->tape.length < run->rows * WIDE_ROW)
 		scratch.length = Min(scratch.length, CHEAP_SCRATCH_WORDS);
 
+	runsort_arena_touch(sort, (char *) entries,
+						(char *) (scratch.words + scratch.length));
 	runsort_batch_list(&batch, &sort->order.layout,
 					   sort->arena + run->tape.extent.offset, run->tape.length,
 					   entries);

@@ -67,6 +67,7 @@ runsort_begin(Runsort *sort, const RunsortOptions *options)
 	/* The limit may have been lowered since the last sort. */
 	runsort_arena_release(sort, sort->budget.arena);
 	sort->arena_used = 0;
+	sort->huge_page_credit = 0;
 	runsort_input_begin(sort);
 	runsort_trace(sort, "began, with %d keys, %d kB and the %s kernel",
 				  sort->nkeys, options->memory_kb, runsort_kernel_name());

@@ -20,6 +20,8 @@
 #include "engine/cutoff.h"
 #include "engine/merge.h"
 
+#define RUNSORT_HUGE_PAGE ((Size) 2 << 20)
+
 typedef enum RunsortSource
 {
 	RUNSORT_FROM_MEMORY, /* one batch holds every row */
@@ -73,10 +75,12 @@ struct Runsort
 
 	char *arena;
 	Size arena_size;
-	Size arena_used;	/* the most, in this sort */
-	Size top;			/* the end of the rows */
-	int64 closed_rows;	/* in memory, in runs other than the open one */
-	double closed_size; /* of every closed run, with entries */
+	Size arena_used;		/* the most, in this sort */
+	Size arena_touched;		/* how far its pages are known to be present */
+	int64 huge_page_credit; /* microseconds saved; negative once given up */
+	Size top;				/* the end of the rows */
+	int64 closed_rows;		/* in memory, in runs other than the open one */
+	double closed_size;		/* of every closed run, with entries */
 
 	/* The run that rows are being added to.  It ends at "top". */
 	Size open_start;
@@ -125,6 +129,7 @@ extern Size runsort_arena_capacity(Size arena_size);
 extern Size runsort_arena_limit(const Runsort *sort);
 extern bool runsort_arena_grow(Runsort *sort, Size size);
 extern void runsort_arena_replace(Runsort *sort, Size size);
+extern void runsort_arena_touch(Runsort *sort, char *start, const char *end);
 extern void runsort_arena_note_use(Runsort *sort, const void *end);
 extern void runsort_arena_release(Runsort *sort, Size keep);
 
