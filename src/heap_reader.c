@@ -109,12 +109,53 @@ pass_uniform(RunsortHeapReader *reader, const RunsortHeapColumn *column,
 	cursor->offset += column->length;
 }
 
-static inline bool
-has_value(HeapTupleHeader tuple, int position)
+/*
+ * The bits of the columns that are not NULL, for eight from "position" rounded
+ * down, which the tuple must have.  Without a bitmap this reads from its data.
+ */
+static inline bits8
+present_bits(HeapTupleHeader tuple, int position)
 {
-	return position < HeapTupleHeaderGetNatts(tuple) &&
-		   (!(tuple->t_infomask & HEAP_HASNULL) ||
-			!att_isnull(position, tuple->t_bits));
+	return tuple->t_bits[position / BITS_PER_BYTE] |
+		   -!(tuple->t_infomask & HEAP_HASNULL);
+}
+
+static inline bool
+is_present(HeapTupleHeader tuple, int position)
+{
+	return present_bits(tuple, position) >> position % BITS_PER_BYTE & 1;
+}
+
+/* Pass a column of words that all the tuples have.  NULLs cost no branch. */
+static pg_attribute_always_inline void
+pass_nullable(RunsortHeapReader *reader, int position, Cursor *cursor,
+			  int length)
+{
+	const RunsortHeapColumn column = reader->columns[position];
+	Datum *values = reader->values;
+	bool *isnull = reader->isnull;
+	Size width = reader->width;
+	Size offset = cursor->offset;
+
+	for (int i = 0, count = cursor->count; i < count; i++)
+	{
+		const char *tuple = (const char *) cursor->tuples[i];
+		const char *at = cursor->places[i] + offset;
+		const char *value = (const char *) TYPEALIGN(column.align, at);
+		int64 present = -(int64) is_present(cursor->tuples[i], position);
+
+		cursor->places[i] = at + ((value + length - at) & present);
+		if (column.target >= 0)
+		{
+			/* For a NULL, any bytes that can be read will do. */
+			value = tuple + ((value - tuple) & present);
+			values[i * width + column.target] =
+				fetch_att(value, true, length) & present;
+			isnull[i * width + column.target] = !present;
+		}
+	}
+	cursor->offset = 0;
+	cursor->align = 1;
 }
 
 /* Pass any column.  "complete" says that every tuple has a value for it. */
@@ -133,10 +174,10 @@ pass_each(RunsortHeapReader *reader, int position, Cursor *cursor,
 		const char *at = cursor->places[i] + offset;
 		NullableDatum datum = {PointerGetDatum(at), false};
 
-		if (!complete && !has_value(cursor->tuples[i], position))
-			datum = position < HeapTupleHeaderGetNatts(cursor->tuples[i]) ?
-						(NullableDatum) {0, true} :
-						column.missing;
+		if (!complete && position >= HeapTupleHeaderGetNatts(cursor->tuples[i]))
+			datum = column.missing;
+		else if (!complete && !is_present(cursor->tuples[i], position))
+			datum = (NullableDatum) {0, true};
 		else if (column.length == -1 && VARATT_IS_1B(at))
 			at += unlikely(VARATT_IS_1B_E(at)) ? VARSIZE_EXTERNAL(at) :
 												 VARSIZE_1B(at);
@@ -160,23 +201,6 @@ pass_each(RunsortHeapReader *reader, int position, Cursor *cursor,
 		complete && column.length > 0 && column.length % column.align == 0 ?
 			column.align :
 			1;
-}
-
-/* Of eight columns that all the tuples have, those that are never NULL. */
-static bits8
-never_null(const Cursor *cursor, int first)
-{
-	bits8 present = PG_UINT8_MAX;
-
-	for (int i = 0; i < cursor->count; i++)
-	{
-		HeapTupleHeader tuple = cursor->tuples[i];
-
-		present &= (tuple->t_infomask & HEAP_HASNULL) ?
-					   tuple->t_bits[first / BITS_PER_BYTE] :
-					   PG_UINT8_MAX;
-	}
-	return present;
 }
 
 /* Read at least the first of these tuples, all from one page.  Returns how
@@ -207,10 +231,23 @@ runsort_heap_read(RunsortHeapReader *reader, const HeapTupleHeader *tuples,
 		int bit = position % BITS_PER_BYTE;
 
 		if ((flags & HEAP_HASNULL) && bit == 0 && position < shortest)
-			present = never_null(&cursor, position);
+		{
+			present = PG_UINT8_MAX;
+			for (int i = 0; i < count; i++)
+				present &= present_bits(tuples[i], position);
+		}
 
-		if (position >= shortest || !(present >> bit & 1))
+		if (position >= shortest)
 			pass_each(reader, position, &cursor, false);
+		else if (!(present >> bit & 1))
+		{
+			if (column->by_value && column->length == sizeof(int32))
+				pass_nullable(reader, position, &cursor, sizeof(int32));
+			else if (column->by_value && column->length == sizeof(int64))
+				pass_nullable(reader, position, &cursor, sizeof(int64));
+			else
+				pass_each(reader, position, &cursor, false);
+		}
 		else if (column->length < 0 || column->align > cursor.align)
 			pass_each(reader, position, &cursor, true);
 		else

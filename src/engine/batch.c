@@ -34,13 +34,17 @@ runsort_batch_list(RunsortBatch *batch, const RunsortLayout *layout,
 	Size count = 0;
 
 	runsort_batch_init(batch, layout, base, bytes, entries);
-	for (Size ref = 0; ref < units;)
+	for (; !shape.variable && count < units; count++)
 	{
-		const char *row = base + ref * shape.unit;
+		CHECK_FOR_INTERRUPTS();
+		entries[count] = count;
+	}
+	for (Size ref = count; ref < units;)
+	{
+		const char *row = base + (ref << shape.unit_bits);
 
 		CHECK_FOR_INTERRUPTS();
-		if (shape.variable)
-			__builtin_prefetch(row + LIST_PREFETCH_BYTES);
+		__builtin_prefetch(row + LIST_PREFETCH_BYTES);
 		entries[count++] = ref;
 		ref += runsort_row_units(&shape, row);
 	}

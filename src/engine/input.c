@@ -7,6 +7,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "engine/rows.h"
 #include "engine/state.h"
 
 /* Trimming a few rows costs more per row than trimming many: gather this many.
@@ -199,10 +200,9 @@ runsort_put_many(Runsort *sort, const Datum *values, const bool *isnull,
 	{
 		if (!runsort_is_bounded(sort))
 		{
-			RunsortRowsFormed formed =
-				runsort_rows_form(layout, sort->arena + sort->top, sort->room,
-								  sizeof(RunsortEntry), values + done * width,
-								  isnull + done * width, count - done);
+			RunsortRowsFormed formed = runsort_rows_form(
+				layout, sort->arena + sort->top, sort->room,
+				values + done * width, isnull + done * width, count - done);
 
 			note_rows(sort, formed);
 			sort->stats.rows += formed.count;

@@ -9,6 +9,7 @@
 
 #include "miscadmin.h"
 
+#include "engine/rows.h"
 #include "engine/state.h"
 
 /* Make a frame the current batch.  The arena holds its rows, then its entries.
@@ -207,6 +208,29 @@ runsort_get(Runsort *sort, bool forward, Datum *values, bool *isnull)
 					   runsort_batch_row(batch, batch->entries[current]),
 					   values, isnull);
 	return true;
+}
+
+int
+runsort_get_many(Runsort *sort, Datum *values, bool *isnull, int most)
+{
+	const RunsortBatch *batch = &sort->batch;
+	const RunsortLayout *layout = &sort->order.layout;
+	Size first = sort->position.returned;
+	int count;
+
+	if (first == batch->count)
+	{
+		if (!move(sort, true))
+			return 0;
+		first = 0;
+	}
+	count = (int) Min(batch->count - first, (Size) most);
+	sort->position.returned = first + count;
+
+	runsort_rows_deform(layout, batch, first, count, values, isnull);
+	for (int i = 0; sort->source == RUNSORT_FROM_MEMORY && i < count; i++)
+		runsort_batch_prefetch(batch, layout, first + i);
+	return count;
 }
 
 void

@@ -102,10 +102,17 @@ list_rows(const RunsortPool *pool, RunsortPartition *partition)
 	int most = partition->window_size;
 	int nrows = partition->nrows;
 
+	if (!layout.variable)
+	{
+		most = (int) Min((Size) most,
+						 nrows + partition->loaded / layout.unit - listed);
+		while (nrows < most)
+			window[nrows++] = listed++;
+	}
 	while (nrows < most)
 	{
 		Size units = runsort_row_units_before(
-			&layout, start + listed * layout.unit, end);
+			&layout, start + ((Size) listed << layout.unit_bits), end);
 
 		if (units == 0)
 			break;

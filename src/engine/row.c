@@ -6,6 +6,7 @@
 
 #include "access/tupmacs.h"
 #include "catalog/pg_type.h"
+#include "port/pg_bitutils.h"
 #include "utils/expandeddatum.h"
 #include "utils/memutils.h"
 
@@ -111,7 +112,10 @@ runsort_layout_init(RunsortLayout *layout, TupleDesc desc,
 	}
 
 	if (layout->variable)
+	{
+		layout->unit_bits = pg_leftmost_one_pos32(layout->unit);
 		layout->sized_max += layout->fixed_size + sizeof(uint32) + layout->unit;
+	}
 	else
 	{
 		layout->unit = TYPEALIGN(layout->unit, layout->fixed_size);
@@ -208,83 +212,6 @@ runsort_row_store_reference(const RunsortColumn *column, char *to, Datum value)
 	}
 	memcpy(to, from, size);
 	return to + size;
-}
-
-/* A constant length leaves no branch in the loop. */
-static pg_attribute_always_inline void
-store_each(const RunsortLayout *layout, const RunsortColumn *column, char *rows,
-		   const Datum *values, int count, Size length)
-{
-	Size width = runsort_layout_width(layout);
-	Size unit = layout->unit;
-	char *to = rows + column->offset;
-
-	values += column->index;
-	for (int i = 0; i < count; i++)
-	{
-		uint64 word = values[i * width];
-
-#ifdef WORDS_BIGENDIAN
-		word <<= column->spare_bits;
-#endif
-		memcpy(to + i * unit, &word, length);
-	}
-}
-
-/* Build rows of one size, all passed by value and none NULL, a column at a
- * time. */
-static void
-form_plain_rows(const RunsortLayout *layout, char *rows, const Datum *values,
-				int count)
-{
-	memset(rows, 0, count * layout->unit);
-	for (RunsortColumn *column = layout->columns; column < layout->end;
-		 column++)
-	{
-		if (column->length == sizeof(int32))
-			store_each(layout, column, rows, values, count, sizeof(int32));
-		else if (column->length == sizeof(int64))
-			store_each(layout, column, rows, values, count, sizeof(int64));
-		else
-			store_each(layout, column, rows, values, count, column->length);
-	}
-}
-
-/*
- * Build as many of these rows as surely fit in "room", of which each also takes
- * "reserve" bytes for the caller.
- */
-RunsortRowsFormed
-runsort_rows_form(const RunsortLayout *layout, char *to, Size room,
-				  Size reserve, const Datum *values, const bool *isnull,
-				  int count)
-{
-	const RunsortLayout shape = *layout;
-	Size width = runsort_layout_width(layout);
-	RunsortRowsFormed formed = {0};
-
-	if (!shape.variable && shape.end[-1].by_value &&
-		count * (shape.unit + reserve) <= room &&
-		memchr(isnull, true, count * width) == NULL)
-	{
-		form_plain_rows(layout, to, values, count);
-		return (RunsortRowsFormed) {count, count * shape.unit, shape.unit};
-	}
-
-	for (; formed.count < count; formed.count++)
-	{
-		Size size = runsort_row_max_size(&shape, values, isnull);
-
-		if (size + reserve > room)
-			break;
-		size = runsort_row_form(&shape, to + formed.size, size, values, isnull);
-		formed.size += size;
-		formed.widest = Max(formed.widest, size);
-		room -= size + reserve;
-		values += width;
-		isnull += width;
-	}
-	return formed;
 }
 
 /* Find a value in the variable part by stepping over those before it. */

@@ -52,17 +52,11 @@ typedef struct RunsortLayout
 	int nunsized;
 	bool variable; /* if not, every row is one unit */
 	Size unit;
+	int unit_bits; /* its logarithm, if rows vary in size */
 	Size header_size;
 	Size fixed_size; /* with the header */
 	Size sized_max;	 /* the most that all but the unsized values take */
 } RunsortLayout;
-
-typedef struct RunsortRowsFormed
-{
-	int count;
-	Size size; /* of them all */
-	Size widest;
-} RunsortRowsFormed;
 
 extern void runsort_layout_init(RunsortLayout *layout, TupleDesc desc,
 								const RunsortKeyDef *keys, int nkeys);
@@ -73,10 +67,6 @@ extern Size runsort_row_unsized_max(const RunsortLayout *layout,
 									const Datum *values, const bool *isnull);
 extern char *runsort_row_store_reference(const RunsortColumn *column, char *to,
 										 Datum value);
-extern RunsortRowsFormed runsort_rows_form(const RunsortLayout *layout,
-										   char *to, Size room, Size reserve,
-										   const Datum *values,
-										   const bool *isnull, int count);
 extern Datum runsort_row_find_value(const RunsortLayout *layout,
 									const RunsortColumn *column,
 									const char *row);
@@ -148,7 +138,7 @@ runsort_row_size(const RunsortLayout *layout, const char *row)
 	return runsort_row_units(layout, row) * layout->unit;
 }
 
-/* The size in units of the row at "row", or 0 unless it ends by "end". */
+/* The size in units of a row of variable size, or 0 unless it ends by "end". */
 static inline Size
 runsort_row_units_before(const RunsortLayout *layout, const char *row,
 						 const char *end)
@@ -156,7 +146,7 @@ runsort_row_units_before(const RunsortLayout *layout, const char *row,
 	Size present = end - row;
 	Size units;
 
-	if (present < layout->fixed_size + sizeof(uint32) && layout->variable &&
+	if (present < layout->fixed_size + sizeof(uint32) &&
 		(present == 0 || runsort_row_is_long(row)))
 		return 0;
 	units = runsort_row_units(layout, row);
@@ -252,21 +242,42 @@ runsort_row_deform(const RunsortLayout *layout, const char *row, Datum *values,
 	}
 }
 
+/* Is this a varlena with a one-byte header, as most in a table are? */
+static inline bool
+runsort_row_is_short(const RunsortColumn *column, Datum value)
+{
+	return column->length == -1 && VARATT_IS_1B(DatumGetPointer(value)) &&
+		   !VARATT_IS_1B_E(DatumGetPointer(value));
+}
+
 /* An upper bound on the size of the row for these values. */
 static inline Size
 runsort_row_max_size(const RunsortLayout *layout, const Datum *values,
 					 const bool *isnull)
 {
-	if (layout->nunsized == 0)
-		return layout->sized_max;
-	return layout->sized_max + runsort_row_unsized_max(layout, values, isnull);
+	Size size = layout->sized_max;
+
+	for (int i = 0; i < layout->nunsized; i++)
+	{
+		const RunsortColumn *column = layout->unsized[i];
+
+		if (isnull[column->index])
+			continue;
+		if (unlikely(!runsort_row_is_short(column, values[column->index])))
+			return layout->sized_max +
+				   runsort_row_unsized_max(layout, values, isnull);
+		size += VARSIZE_1B(DatumGetPointer(values[column->index]));
+	}
+	return size;
 }
 
 /* Store one value, or note that it is NULL.  Returns where the next goes. */
-static inline char *
+static pg_attribute_always_inline char *
 runsort_row_store(RunsortColumn *column, char *row, char *to,
 				  const Datum *values, const bool *isnull)
 {
+	Datum value = values[column->index];
+
 	if (unlikely(isnull[column->index]))
 	{
 		row[column->null_byte] =
@@ -277,10 +288,19 @@ runsort_row_store(RunsortColumn *column, char *row, char *to,
 		memset(to, 0, row + column->offset + column->length - to);
 		return row + column->offset + column->length;
 	}
-	if (!column->by_value)
-		return runsort_row_store_reference(column, to, values[column->index]);
-	runsort_row_store_word(column, to, values[column->index]);
-	return to + column->length;
+	if (column->by_value)
+	{
+		runsort_row_store_word(column, to, value);
+		return to + column->length;
+	}
+	if (runsort_row_is_short(column, value))
+	{
+		Size size = VARSIZE_1B(DatumGetPointer(value));
+
+		memcpy(to, DatumGetPointer(value), size);
+		return to + size;
+	}
+	return runsort_row_store_reference(column, to, value);
 }
 
 /* Build a row, given its runsort_row_max_size().  Returns its true size. */
@@ -309,9 +329,8 @@ runsort_row_form(const RunsortLayout *layout, char *row, Size max_size,
 	for (; column < end; column++)
 		to = runsort_row_store(column, row, to, values, isnull);
 
-	/* The unit of such rows is 4 or 8. */
 	memset(to, 0, sizeof(uint64));
-	units = TYPEALIGN(layout->unit, to - row) >> (layout->unit == 4 ? 2 : 3);
+	units = TYPEALIGN(layout->unit, to - row) >> layout->unit_bits;
 	if (is_long)
 		memcpy(row + layout->fixed_size, &units, sizeof(units));
 	else

@@ -98,6 +98,14 @@ extern void runsort_sort(Runsort *sort);
 extern bool runsort_get(Runsort *sort, bool forward, Datum *values,
 						bool *isnull);
 
+/*
+ * Fetch some of the next rows, to lie one after another in the arrays.  Returns
+ * how many: none at the end, and otherwise from 1 to "most".
+ */
+#define RUNSORT_BLOCK_ROWS 32
+extern int runsort_get_many(Runsort *sort, Datum *values, bool *isnull,
+							int most);
+
 /* Pass over so many rows, going forward, or as many as there are. */
 extern void runsort_skip(Runsort *sort, int64 rows);
 

@@ -40,6 +40,7 @@ describe_rows(RunsortAggInput *input)
 	}
 	runsort_matcher_init(&input->matcher, input->desc, input->keys,
 						 input->nkeys);
+	runsort_block_init(&input->block, input->desc->natts);
 }
 
 static void
@@ -128,6 +129,7 @@ runsort_agg_input_read(RunsortAggInput *input)
 	if (group->rows == 0)
 		return NULL;
 
+	runsort_block_clear(&input->block);
 	if (group->sorted)
 		runsort_rescan(group->sort);
 	else

@@ -7,6 +7,7 @@
 
 #include "executor/nodeAgg.h"
 
+#include "engine/block.h"
 #include "executor/matcher.h"
 #include "history.h"
 
@@ -41,6 +42,7 @@ struct RunsortAggInput
 	RunsortKeyDef *keys;
 	int nkeys;
 	RunsortMatcher matcher; /* on all the keys */
+	RunsortBlock block;		/* for reading a whole group */
 };
 
 /*

@@ -36,8 +36,9 @@ advance(RunsortAggInput *input, AggStatePerGroup result)
 		if (result->noTransValue)
 		{
 			MemoryContextSwitchTo(state->curaggcontext->ecxt_per_tuple_memory);
-			result->transValue = datumCopy(
-				input->values[0], trans->transtypeByVal, trans->transtypeLen);
+			result->transValue =
+				datumCopy(input->block.values[0], trans->transtypeByVal,
+						  trans->transtypeLen);
 			result->transValueIsNull = false;
 			result->noTransValue = false;
 		}
@@ -48,8 +49,8 @@ advance(RunsortAggInput *input, AggStatePerGroup result)
 	call->args[0].isnull = result->transValueIsNull;
 	for (int i = 1; i < call->nargs; i++)
 	{
-		call->args[i].value = input->values[i - 1];
-		call->args[i].isnull = input->isnull[i - 1];
+		call->args[i].value = input->block.values[i - 1];
+		call->args[i].isnull = input->block.isnull[i - 1];
 	}
 	call->isnull = false;
 
@@ -78,19 +79,21 @@ advance_over_group(RunsortAggGroup *group, AggStatePerGroup result)
 	state->curperagg = NULL;
 	state->curpertrans = input->trans;
 
-	while (runsort_get(group->sort, true, input->values, input->isnull))
+	while (runsort_block_next(&input->block, group->sort))
 	{
 		CHECK_FOR_INTERRUPTS();
-		MemoryContextReset(row_context);
+		if (!row_context->isReset || row_context->firstchild != NULL)
+			MemoryContextReset(row_context);
 		MemoryContextSwitchTo(row_context);
 
 		if (distinct)
 		{
-			if (!first && runsort_matcher_matches(&input->matcher,
-												  input->values, input->isnull))
+			if (!first &&
+				runsort_matcher_matches(&input->matcher, input->block.values,
+										input->block.isnull))
 				continue;
-			runsort_matcher_remember(&input->matcher, input->values,
-									 input->isnull);
+			runsort_matcher_remember(&input->matcher, input->block.values,
+									 input->block.isnull);
 			first = false;
 		}
 		advance(input, result);

@@ -218,8 +218,7 @@ most_frequent_final(PG_FUNCTION_ARGS)
 		((RunsortAggFinal *) fcinfo->flinfo->fn_extra)->input;
 	RunsortAggGroup *group = runsort_agg_input_read(input);
 	RunsortMatcher *stretch = &input->matcher;
-	Datum value;
-	bool isnull;
+	RunsortBlock *row = &input->block;
 	bool more;
 	Datum best = 0;
 	int64 best_length = 0;
@@ -227,18 +226,19 @@ most_frequent_final(PG_FUNCTION_ARGS)
 	if (group == NULL)
 		PG_RETURN_NULL();
 
-	more = runsort_get(group->sort, true, &value, &isnull);
+	more = runsort_block_next(row, group->sort);
 	while (more)
 	{
 		int64 length = 0;
 
-		runsort_matcher_remember(stretch, &value, &isnull);
+		runsort_matcher_remember(stretch, row->values, row->isnull);
 		do
 		{
 			CHECK_FOR_INTERRUPTS();
 			length++;
-			more = runsort_get(group->sort, true, &value, &isnull);
-		} while (more && runsort_matcher_matches(stretch, &value, &isnull));
+			more = runsort_block_next(row, group->sort);
+		} while (more &&
+				 runsort_matcher_matches(stretch, row->values, row->isnull));
 
 		if (length > best_length)
 		{

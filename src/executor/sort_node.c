@@ -68,6 +68,17 @@ sort_input(RunsortSortNode *node)
 	estate->es_direction = direction;
 
 	runsort_sort(node->sort);
+
+	runsort_block_clear(&node->block);
+	if (node->block.width == 0 && !state->randomAccess &&
+		runsort_stats(node->sort)->rows >= RUNSORT_BLOCK_ROWS)
+	{
+		MemoryContext caller_context =
+			MemoryContextSwitchTo(estate->es_query_cxt);
+
+		runsort_block_init(&node->block, ExecGetResultType(child)->natts);
+		MemoryContextSwitchTo(caller_context);
+	}
 }
 
 static void
@@ -135,6 +146,9 @@ apply_rescan(RunsortSortNode *node)
 static pg_attribute_always_inline bool
 get_row(RunsortSortNode *node, PlanState *state)
 {
+	if (node->block.width > 0)
+		return runsort_plan_next_row(&node->block, node->sort,
+									 state->ps_ResultTupleSlot);
 	return runsort_plan_get_row(
 		node->sort, ScanDirectionIsForward(state->state->es_direction),
 		state->ps_ResultTupleSlot);

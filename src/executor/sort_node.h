@@ -5,6 +5,7 @@
 #ifndef RUNSORT_SORT_NODE_H
 #define RUNSORT_SORT_NODE_H
 
+#include "engine/block.h"
 #include "executor/intake.h"
 #include "executor/lifecycle.h"
 #include "history.h"
@@ -23,7 +24,8 @@ typedef struct RunsortSortNode
 	RunsortSortPhase phase;
 	Runsort *sort; /* NULL until first needed, then reused */
 	RunsortIntake intake;
-	int64 bound; /* of the rows that it holds */
+	RunsortBlock block; /* set up for the first large sort that is read once */
+	int64 bound;		/* of the rows that it holds */
 	SortState *state;
 	ExecProcNodeMtd core_fetch;
 	const char *left_to_core; /* why the engine must not run, or NULL */

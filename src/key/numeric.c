@@ -88,30 +88,49 @@ parse_number(RunsortBytes bytes)
 	return number;
 }
 
-/* The fields of a word's worth of digits, just below the exponent's place. */
+/* Split two digits, four fields apart, into two fields each. */
 static inline uint64
+split_digits(uint64 first, uint64 second)
+{
+	const uint64 both = UINT64CONST(1) << 4 * FIELD_BITS | 1;
+	uint64 digits = first << 4 * FIELD_BITS | second;
+
+	/* Below 10000, this is division by 100. */
+	uint64 hundreds = digits * 5243 >> 19 & both * ((1 << FIELD_BITS) - 1);
+
+	return digits + hundreds * ((1 << FIELD_BITS) - 100);
+}
+
+/* Lengths vary at random, so past the end reread a digit rather than branch. */
+static inline uint64
+digit_at(Number number, Size position)
+{
+	return load_uint16(number.digits +
+					   Min(position, number.ndigits - 1) * sizeof(uint16));
+}
+
+/* The fields of a word's worth of digits, just below the exponent's place. */
+static pg_attribute_always_inline uint64
 digit_fields(Number number, Size first)
 {
-	uint64 fields = 0;
+	uint64 fields;
+	int padding;
 
 	if (first >= number.ndigits)
 		return 0;
 
-	/* Lengths vary at random, so reread the last digit rather than branch. */
-	for (Size i = first; i < first + DIGITS_PER_WORD; i++)
-	{
-		uint32 digit = load_uint16(number.digits +
-								   Min(i, number.ndigits - 1) * sizeof(uint16));
-
-		digit *= i < number.ndigits;
-		fields = fields << 2 * FIELD_BITS |
-				 (digit + digit / 100 * ((1 << FIELD_BITS) - 100));
-	}
-	return fields << 1;
+	fields =
+		split_digits(digit_at(number, first), digit_at(number, first + 2))
+			<< 2 * FIELD_BITS |
+		split_digits(digit_at(number, first + 1), digit_at(number, first + 3));
+	padding =
+		2 * FIELD_BITS *
+		(int) (DIGITS_PER_WORD - Min(number.ndigits - first, DIGITS_PER_WORD));
+	return fields >> padding << (padding + 1);
 }
 
 /* A word of the magnitude.  Sets *more to whether a nonzero one follows. */
-static inline uint64
+static pg_attribute_always_inline uint64
 magnitude_word(Number number, Size index, bool *more)
 {
 	uint64 fields;
@@ -138,9 +157,8 @@ magnitude_word(Number number, Size index, bool *more)
 	return (uint64) exponent << EXPONENT_SHIFT | fields << (small * FIELD_BITS);
 }
 
-static bool
-encode_numeric(RunsortKey *key, const Datum *values, int count, Size offset,
-			   uint64 *words)
+static pg_attribute_always_inline bool
+encode_words(const Datum *values, int count, Size offset, uint64 *words)
 {
 	bool any_more = false;
 
@@ -158,6 +176,15 @@ encode_numeric(RunsortKey *key, const Datum *values, int count, Size offset,
 		runsort_bytes_close(bytes);
 	}
 	return any_more;
+}
+
+static bool
+encode_numeric(RunsortKey *key, const Datum *values, int count, Size offset,
+			   uint64 *words)
+{
+	/* Most numbers need only the first word, which gets a loop of its own. */
+	return offset == 0 ? encode_words(values, count, 0, words) :
+						 encode_words(values, count, offset, words);
 }
 
 const RunsortCodec runsort_codec_numeric = {
