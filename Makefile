@@ -53,7 +53,7 @@ endif
 $(OBJS): $(wildcard src/*.h src/*/*.h)
 
 # Parallel workers check that their library is built from the leader's sources.
-src/btree/parallel.o: $(SOURCES)
+src/btree/parallel.o src/executor/gather_merge.o: $(SOURCES)
 
 # The archive for PGXN, of what is committed.
 .PHONY: dist

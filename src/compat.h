@@ -103,6 +103,18 @@ runsort_swap_explain_per_node_hook(explain_per_node_hook_type hook)
 			(relation)->pgstat_info->RUNSORT_TUPLES_RETURNED += (tuples); \
 	} while (0)
 
+/* 18 counts a query's workers, for pg_stat_database. */
+#include "access/parallel.h"
+#include "nodes/execnodes.h"
+static inline void
+runsort_count_workers(EState *estate, const ParallelContext *context)
+{
+#if PG_VERSION_NUM >= 180000
+	estate->es_parallel_workers_to_launch += context->nworkers_to_launch;
+	estate->es_parallel_workers_launched += context->nworkers_launched;
+#endif
+}
+
 /* 17 removed "snapshot too old". */
 #if PG_VERSION_NUM >= 170000
 #define RUNSORT_SNAPSHOTS_EXPIRE false

@@ -36,7 +36,8 @@ load_frame(Runsort *sort, RunsortTape frame)
 static void
 materialize(Runsort *sort)
 {
-	RunsortRowWriter writer = runsort_row_writer_begin(sort, true);
+	RunsortRowWriter writer =
+		runsort_row_writer_begin(sort, runsort_row_writer_file(sort), true);
 	Size most_rows = RUNSORT_FRAME_SIZE(sort) / sort->order.layout.unit;
 	Size widest = RUNSORT_FRAME_SIZE(sort);
 	RunsortBatch batch;
@@ -210,45 +211,47 @@ runsort_get(Runsort *sort, bool forward, Datum *values, bool *isnull)
 	return true;
 }
 
+/* Step over the next rows, at most so many, and none only at the end. */
+RunsortBatch
+runsort_output_take(Runsort *sort, Size most)
+{
+	Size first = sort->position.returned;
+	RunsortBatch taken;
+
+	if (first >= sort->batch.count)
+	{
+		if (!move(sort, true))
+			return (RunsortBatch) {0};
+		first = 0;
+	}
+	taken = sort->batch;
+	taken.entries += first;
+	taken.count = Min(taken.count - first, most);
+	sort->position.returned = first + taken.count;
+	return taken;
+}
+
 int
 runsort_get_many(Runsort *sort, Datum *values, bool *isnull, int most)
 {
-	const RunsortBatch *batch = &sort->batch;
 	const RunsortLayout *layout = &sort->order.layout;
-	Size first = sort->position.returned;
-	int count;
+	RunsortBatch taken = runsort_output_take(sort, most);
+	Size end = sort->position.returned;
 
-	if (first == batch->count)
-	{
-		if (!move(sort, true))
-			return 0;
-		first = 0;
-	}
-	count = (int) Min(batch->count - first, (Size) most);
-	sort->position.returned = first + count;
-
-	runsort_rows_deform(layout, batch, first, count, values, isnull);
-	for (int i = 0; sort->source == RUNSORT_FROM_MEMORY && i < count; i++)
-		runsort_batch_prefetch(batch, layout, first + i);
-	return count;
+	runsort_rows_deform(layout, &taken, values, isnull);
+	for (Size i = end - taken.count;
+		 sort->source == RUNSORT_FROM_MEMORY && i < end; i++)
+		runsort_batch_prefetch(&sort->batch, layout, i);
+	return (int) taken.count;
 }
 
 void
 runsort_skip(Runsort *sort, int64 rows)
 {
-	while (rows > 0)
+	for (Size step = 1; rows > 0 && step > 0; rows -= (int64) step)
 	{
-		Size step =
-			Min((Size) rows, sort->batch.count - sort->position.returned);
-
 		CHECK_FOR_INTERRUPTS();
-		if (step > 0)
-			sort->position.returned += step;
-		else if (move(sort, true))
-			step = 1;
-		else
-			return;
-		rows -= (int64) step;
+		step = runsort_output_take(sort, rows).count;
 	}
 }
 

@@ -101,7 +101,8 @@ static void
 merge_to_tape(Runsort *sort, Stretch stretch)
 {
 	RunsortRun *runs = sort->runs + stretch.first;
-	RunsortRowWriter writer = runsort_row_writer_begin(sort, false);
+	RunsortRowWriter writer =
+		runsort_row_writer_begin(sort, runsort_row_writer_file(sort), false);
 	RunsortRun merged = {.file = sort->file};
 	RunsortBatch batch;
 

@@ -22,6 +22,9 @@
 /* Reload when no more than this part of a partition is still to be merged. */
 #define RELOAD_SHARE 4
 
+/* Half a tuple queue, so that the sender can refill it while we merge. */
+#define MAX_STREAM_PARTITION ((Size) 32768)
+
 static Size
 partition_bytes(const RunsortLayout *layout, const RunsortRun *run, Size wanted)
 {
@@ -49,6 +52,8 @@ runsort_pool_share(const RunsortLayout *layout, const RunsortRun *run,
 static Size
 wanted_for(const RunsortRun *run, Size partition_size)
 {
+	if (runsort_file_is_stream(run->file))
+		partition_size = Min(partition_size, MAX_STREAM_PARTITION);
 	return Min(partition_size, (Size) run->tape.length);
 }
 

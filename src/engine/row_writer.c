@@ -19,7 +19,6 @@ runsort_row_writer_file(Runsort *sort)
 	{
 		MemoryContext caller_context = MemoryContextSwitchTo(sort->context);
 
-		sort->write_buffer = palloc(sort->budget.write_buffer);
 		sort->file = runsort_file_create(sort->options.fileset,
 										 sort->options.participant, sort->owner,
 										 &sort->stats);
@@ -29,10 +28,13 @@ runsort_row_writer_file(Runsort *sort)
 }
 
 RunsortRowWriter
-runsort_row_writer_begin(Runsort *sort, bool framed)
+runsort_row_writer_begin(Runsort *sort, RunsortFile *file, bool framed)
 {
-	runsort_tape_begin(runsort_row_writer_file(sort));
-	return (RunsortRowWriter) {.sort = sort, .framed = framed};
+	if (sort->write_buffer == NULL)
+		sort->write_buffer =
+			MemoryContextAlloc(sort->context, sort->budget.write_buffer);
+	runsort_tape_begin(file);
+	return (RunsortRowWriter) {.sort = sort, .file = file, .framed = framed};
 }
 
 static inline Size
@@ -53,10 +55,10 @@ flush(RunsortRowWriter *writer, Size frame_size)
 
 		header->size = frame_size;
 		memcpy(sort->write_buffer, header, sizeof(*header));
-		header->previous = runsort_tape_tell(sort->file);
+		header->previous = runsort_tape_tell(writer->file);
 		header->previous_size = frame_size;
 	}
-	runsort_tape_write(sort->file, sort->write_buffer,
+	runsort_tape_write(writer->file, sort->write_buffer,
 					   header_size(writer) + writer->buffered);
 	writer->buffered = 0;
 }
@@ -87,7 +89,7 @@ runsort_row_writer_add(RunsortRowWriter *writer, RunsortBatch batch)
 
 			batch.count--;
 			flush(writer, size);
-			runsort_tape_write(sort->file, row, size);
+			runsort_tape_write(writer->file, row, size);
 		}
 	}
 }
@@ -97,5 +99,5 @@ runsort_row_writer_end(RunsortRowWriter *writer)
 {
 	if (writer->buffered > 0)
 		flush(writer, writer->buffered);
-	return runsort_tape_end(writer->sort->file);
+	return runsort_tape_end(writer->file);
 }

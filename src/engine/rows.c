@@ -166,8 +166,9 @@ load_columns(Deforming *work, const RunsortColumn *column,
 
 void
 runsort_rows_deform(const RunsortLayout *layout, const RunsortBatch *batch,
-					Size first, int count, Datum *values, bool *isnull)
+					Datum *values, bool *isnull)
 {
+	int count = (int) batch->count;
 	Deforming work;
 
 	Assert(count <= RUNSORT_BLOCK_ROWS);
@@ -177,7 +178,7 @@ runsort_rows_deform(const RunsortLayout *layout, const RunsortBatch *batch,
 	work.isnull = memset(isnull, false, count * work.width);
 
 	for (int i = 0; i < count; i++)
-		work.rows[i] = runsort_batch_row(batch, batch->entries[first + i]);
+		work.rows[i] = runsort_batch_row(batch, batch->entries[i]);
 	load_columns(&work, layout->columns, layout->fixed_end, true);
 	if (!layout->variable)
 		return;

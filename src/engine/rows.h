@@ -22,10 +22,9 @@ extern RunsortRowsFormed runsort_rows_form(const RunsortLayout *layout,
 										   const Datum *values,
 										   const bool *isnull, int count);
 
-/* Deform the rows of a batch from entry "first" on, at most RUNSORT_BLOCK_ROWS.
- */
+/* Deform a batch of at most RUNSORT_BLOCK_ROWS. */
 extern void runsort_rows_deform(const RunsortLayout *layout,
-								const RunsortBatch *batch, Size first,
-								int count, Datum *values, bool *isnull);
+								const RunsortBatch *batch, Datum *values,
+								bool *isnull);
 
 #endif /* RUNSORT_ROWS_H */

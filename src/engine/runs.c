@@ -72,6 +72,7 @@ runsort_runs_close_open(Runsort *sort)
 	if (run.rows == 0)
 		return;
 	sort->closed_rows += run.rows;
+	sort->residents_sorted = false;
 	sort->open_start = sort->top;
 	sort->open_rows = 0;
 	sort->open_widest = 0;
@@ -172,7 +173,8 @@ write_run(Runsort *sort, int position)
 		return;
 	}
 
-	writer = runsort_row_writer_begin(sort, false);
+	writer =
+		runsort_row_writer_begin(sort, runsort_row_writer_file(sort), false);
 	runsort_row_writer_add(&writer, batch);
 	run->tape = runsort_row_writer_end(&writer);
 	run->file = sort->file;

@@ -11,19 +11,24 @@
 /* An arena up to this size is kept for the next sort. */
 #define MAX_KEPT_ARENA ((Size) 1 << 20)
 
+/* Blocks that doubled in size would soon outgrow the cost model's allowance. */
+#define CONTEXT_SIZES \
+	ALLOCSET_DEFAULT_MINSIZE, ALLOCSET_DEFAULT_INITSIZE, \
+		ALLOCSET_DEFAULT_INITSIZE
+
 Runsort *
 runsort_create(TupleDesc desc, const RunsortKeyDef *keys, int nkeys)
 {
-	MemoryContext context = AllocSetContextCreate(
-		CurrentMemoryContext, "pg_runsort", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext context = AllocSetContextCreate(CurrentMemoryContext,
+												  "pg_runsort", CONTEXT_SIZES);
 	MemoryContext caller_context = MemoryContextSwitchTo(context);
 	Runsort *sort = palloc0(sizeof(Runsort));
 	RunsortOrder *order = &sort->order;
 
 	Assert(nkeys > 0);
 	sort->context = context;
-	sort->call_context = AllocSetContextCreate(context, "pg_runsort calls",
-											   ALLOCSET_DEFAULT_SIZES);
+	sort->call_context =
+		AllocSetContextCreate(context, "pg_runsort calls", CONTEXT_SIZES);
 	sort->nkeys = nkeys;
 
 	runsort_layout_init(&order->layout, desc, keys, nkeys);
@@ -102,8 +107,12 @@ close_files(Runsort *sort)
 	if (sort->file != NULL)
 	{
 		runsort_file_close(sort->file);
-		pfree(sort->write_buffer);
 		sort->file = NULL;
+	}
+	if (sort->write_buffer != NULL)
+	{
+		pfree(sort->write_buffer);
+		sort->write_buffer = NULL;
 	}
 }
 

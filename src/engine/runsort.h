@@ -6,7 +6,8 @@
  * no plan, slot or relation, and keeps no global state.  The calls come in
  * this order:
  *
- *	  create { begin put* [prepare_import import*] sort get* end }* destroy
+ *	  create { begin put* [prepare_import put* (import | receive)*]
+ *			   sort (get* | send) end }* destroy
  *	  create   begin put* export end destroy
  *
  * One Runsort serves any number of sorts of the same shape, and starting the
@@ -122,6 +123,22 @@ extern void runsort_restore(Runsort *sort);
 extern void runsort_export(Runsort *sort);
 extern void runsort_prepare_import(Runsort *sort);
 extern void runsort_import(Runsort *sort, FileSet *fileset, int participant);
+
+/* The caller's means of passing bytes from one process to another. */
+typedef struct RunsortStream
+{
+	/* Move exactly "size" bytes, to the stream or from it. */
+	void (*transfer)(struct RunsortStream *stream, char *data, Size size);
+	bool closed; /* set if the receiver wants no more */
+} RunsortStream;
+
+/*
+ * The same with no file.  Send writes all of an unbounded sort's rows, in place
+ * of getting them.  Receive imports them as one run, which is read from the
+ * stream as the merge goes.
+ */
+extern void runsort_send(Runsort *sort, RunsortStream *stream);
+extern void runsort_receive(Runsort *sort, RunsortStream *stream);
 
 /* Valid once the rows are sorted or exported, and until the next begin. */
 extern const RunsortStats *runsort_stats(Runsort *sort);

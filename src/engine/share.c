@@ -3,11 +3,15 @@
  *	  Passing one process's runs to another, for a parallel sort.
  *
  * An exported file ends with a tape that lists its runs, and a trailer that
- * leads to that tape.  Only the same build of the library can read it.
+ * leads to that tape.  A stream starts with the description of its one run.
+ * Only the same build of the library can read either.
  */
 #include "postgres.h"
 
 #include "engine/state.h"
+
+/* Rows to send between checks that they are still wanted. */
+#define ROWS_PER_SEND 4096
 
 typedef struct Trailer
 {
@@ -46,6 +50,18 @@ runsort_prepare_import(Runsort *sort)
 	MemoryContextSwitchTo(caller_context);
 }
 
+/* Take on another process's file, and switch to the context for calls. */
+static void
+adopt_file(Runsort *sort, RunsortFile *file)
+{
+	sort->imported_files = lappend(sort->imported_files, file);
+	MemoryContextSwitchTo(sort->call_context);
+	runsort_runs_close_open(sort);
+
+	/* We have not seen which columns of its rows have NULLs. */
+	runsort_layout_set_nulls(&sort->order.layout, true);
+}
+
 void
 runsort_import(Runsort *sort, FileSet *fileset, int participant)
 {
@@ -53,10 +69,8 @@ runsort_import(Runsort *sort, FileSet *fileset, int participant)
 	RunsortFile *file;
 	Trailer trailer;
 
-	Assert(sort->open_rows == 0);
 	file = runsort_file_open(fileset, participant, sort->owner, &sort->stats);
-	sort->imported_files = lappend(sort->imported_files, file);
-	MemoryContextSwitchTo(sort->call_context);
+	adopt_file(sort, file);
 
 	runsort_file_read_trailer(file, &trailer, sizeof(trailer));
 	sort->stats.rows += trailer.stats.rows;
@@ -64,15 +78,56 @@ runsort_import(Runsort *sort, FileSet *fileset, int participant)
 	sort->stats.bytes_written += trailer.stats.bytes_written;
 	sort->order.repaired_rows += trailer.stats.repaired_rows;
 
-	/* We have not seen which columns of those rows have NULLs. */
-	runsort_layout_set_nulls(&sort->order.layout, true);
-
 	while (trailer.run_list.length > 0)
 	{
 		RunsortRun run;
 
 		runsort_tape_read(file, &trailer.run_list, &run, sizeof(run), false);
 		run.file = file;
+		runsort_runs_append(sort, run);
+	}
+	MemoryContextSwitchTo(caller_context);
+}
+
+void
+runsort_send(Runsort *sort, RunsortStream *stream)
+{
+	RunsortFile *file = runsort_file_for_stream(stream);
+	RunsortRun whole = {0};
+	RunsortRowWriter writer;
+	RunsortBatch batch;
+
+	Assert(!runsort_is_bounded(sort));
+	for (int i = 0; i < sort->nruns; i++)
+	{
+		whole.rows += sort->runs[i].rows;
+		whole.widest = Max(whole.widest, sort->runs[i].widest);
+		whole.tape.length += sort->runs[i].tape.length;
+	}
+	whole.tape.extent.length = whole.tape.length;
+	stream->transfer(stream, (char *) &whole, sizeof(whole));
+
+	writer = runsort_row_writer_begin(sort, file, false);
+	while (!stream->closed &&
+		   (batch = runsort_output_take(sort, ROWS_PER_SEND)).count > 0)
+		runsort_row_writer_add(&writer, batch);
+	(void) runsort_row_writer_end(&writer);
+	runsort_file_close(file);
+}
+
+void
+runsort_receive(Runsort *sort, RunsortStream *stream)
+{
+	MemoryContext caller_context = MemoryContextSwitchTo(sort->context);
+	RunsortRun run;
+
+	stream->transfer(stream, (char *) &run, sizeof(run));
+	if (run.rows > 0)
+	{
+		run.file = runsort_file_for_stream(stream);
+		adopt_file(sort, run.file);
+		sort->stats.rows += run.rows;
+		sort->stats.runs++;
 		runsort_runs_append(sort, run);
 	}
 	MemoryContextSwitchTo(caller_context);

@@ -41,10 +41,11 @@ typedef struct RunsortFrameHeader
 #define RUNSORT_FRAME_SIZE(sort) \
 	(Min((sort)->budget.write_buffer, 2 * BLCKSZ) - sizeof(RunsortFrameHeader))
 
-/* Writes rows to a new tape of the sort's own file. */
+/* Writes rows to a new tape. */
 typedef struct RunsortRowWriter
 {
 	Runsort *sort;
+	RunsortFile *file;
 	bool framed;
 	Size buffered;
 	RunsortFrameHeader next_header;
@@ -148,7 +149,8 @@ extern RunsortBatch runsort_runs_sort(Runsort *sort, RunsortRun *run,
 
 /* row_writer.c */
 extern RunsortFile *runsort_row_writer_file(Runsort *sort);
-extern RunsortRowWriter runsort_row_writer_begin(Runsort *sort, bool framed);
+extern RunsortRowWriter
+runsort_row_writer_begin(Runsort *sort, RunsortFile *file, bool framed);
 extern void runsort_row_writer_add(RunsortRowWriter *writer,
 								   RunsortBatch batch);
 extern RunsortTape runsort_row_writer_end(RunsortRowWriter *writer);
@@ -161,6 +163,7 @@ extern bool runsort_passes_next_batch(Runsort *sort, RunsortBatch *batch);
 
 /* output.c */
 extern void runsort_output_begin(Runsort *sort);
+extern RunsortBatch runsort_output_take(Runsort *sort, Size most);
 
 static inline bool
 runsort_is_bounded(const Runsort *sort)

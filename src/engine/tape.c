@@ -36,6 +36,7 @@
 struct RunsortFile
 {
 	File file;
+	RunsortStream *stream; /* if not NULL, there is no file */
 	bool read_only;
 	int64 size;
 	RunsortStats *stats;
@@ -101,10 +102,27 @@ runsort_file_open(FileSet *fileset, int participant, ResourceOwner owner,
 	return file;
 }
 
+RunsortFile *
+runsort_file_for_stream(RunsortStream *stream)
+{
+	RunsortFile *file = palloc0(sizeof(RunsortFile));
+
+	file->stream = stream;
+	file->read_only = true; /* what is read leaves no hole */
+	return file;
+}
+
+bool
+runsort_file_is_stream(const RunsortFile *file)
+{
+	return file != NULL && file->stream != NULL;
+}
+
 void
 runsort_file_close(RunsortFile *file)
 {
-	FileClose(file->file);
+	if (file->stream == NULL)
+		FileClose(file->file);
 	if (file->holes != NULL)
 		pfree(file->holes);
 	pfree(file);
@@ -143,6 +161,12 @@ start_transfer(void)
 static void
 write_at(RunsortFile *file, int64 offset, const char *data, Size size)
 {
+	if (file->stream != NULL)
+	{
+		file->stream->transfer(file->stream, unconstify(char *, data), size);
+		return;
+	}
+
 	while (size > 0)
 	{
 		instr_time start = start_transfer();
@@ -171,6 +195,12 @@ write_at(RunsortFile *file, int64 offset, const char *data, Size size)
 static void
 read_at(RunsortFile *file, int64 offset, char *data, Size size)
 {
+	if (file->stream != NULL)
+	{
+		file->stream->transfer(file->stream, data, size);
+		return;
+	}
+
 	while (size > 0)
 	{
 		instr_time start = start_transfer();

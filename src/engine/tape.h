@@ -43,6 +43,11 @@ extern RunsortFile *runsort_file_create(FileSet *fileset, int participant,
 										RunsortStats *stats);
 extern RunsortFile *runsort_file_open(FileSet *fileset, int participant,
 									  ResourceOwner owner, RunsortStats *stats);
+
+/* A stand-in for a file, through which one tape passes from start to end. */
+extern RunsortFile *runsort_file_for_stream(RunsortStream *stream);
+extern bool runsort_file_is_stream(const RunsortFile *file);
+
 extern void runsort_file_close(RunsortFile *file);
 
 extern void runsort_tape_begin(RunsortFile *file);

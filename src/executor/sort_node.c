@@ -14,6 +14,7 @@
 #include "executor/nodeSort.h"
 #include "miscadmin.h"
 
+#include "executor/gather_merge.h"
 #include "executor/plan_rows.h"
 #include "executor/sort_explain.h"
 #include "executor/sort_node.h"
@@ -45,29 +46,34 @@ wanted_bound(const SortState *state)
 	return state->bounded ? state->bound : RUNSORT_NO_BOUND;
 }
 
-static void
-sort_input(RunsortSortNode *node)
+void
+runsort_sort_node_sort(RunsortSortNode *node)
 {
 	SortState *state = node->state;
 	EState *estate = state->ss.ps.state;
 	PlanState *child = outerPlanState(state);
 	ScanDirection direction = estate->es_direction;
 	RunsortOptions options = runsort_settings_options(work_mem);
+	bool gathering = runsort_gather_merge_is_active(node);
 
 	if (node->sort == NULL)
 		node->sort = create_sort(state);
 
-	node->bound = wanted_bound(state);
+	node->bound = gathering ? RUNSORT_NO_BOUND : wanted_bound(state);
 	options.bound = node->bound;
 	options.expected_rows = child->plan->plan_rows;
 	options.random_access = state->randomAccess;
 	runsort_begin(node->sort, &options);
 
 	estate->es_direction = ForwardScanDirection;
-	runsort_intake_drain(&node->intake, node->sort);
+	if (gathering)
+		runsort_gather_merge_fill(node);
+	else
+		runsort_intake_drain(&node->intake, node->sort);
 	estate->es_direction = direction;
 
 	runsort_sort(node->sort);
+	node->phase = RUNSORT_SORT_READING;
 
 	runsort_block_clear(&node->block);
 	if (node->block.width == 0 && !state->randomAccess &&
@@ -177,9 +183,10 @@ start_fetching(RunsortSortNode *node)
 
 	if (node->phase == RUNSORT_SORT_IDLE)
 	{
-		if (!runsort_enabled || node->left_to_core != NULL)
+		if ((!runsort_enabled || node->left_to_core != NULL) &&
+			!runsort_gather_merge_is_active(node))
 			return sort_in_core(node);
-		sort_input(node);
+		runsort_sort_node_sort(node);
 	}
 
 	node->phase = RUNSORT_SORT_READING;

@@ -32,6 +32,7 @@ typedef struct RunsortSortNode
 	RunsortHistoryLine history;
 	SharedSortInfo *local_info; /* this process's figures for EXPLAIN */
 	struct RunsortJoinProxy *join_proxy; /* if a merge join sets marks */
+	struct RunsortGather *gather; /* if it may have a part in a parallel sort */
 } RunsortSortNode;
 
 /* Take a Sort over, unless that has been done. */
@@ -46,6 +47,9 @@ runsort_sort_node_of(PlanState *state)
 {
 	return (RunsortSortNode *) state->ps_ExprContext;
 }
+
+/* Have the engine sort the input now, for a caller that will read it there. */
+extern void runsort_sort_node_sort(RunsortSortNode *node);
 
 /* Stand-ins for ExecMarkPos and ExecRestrPos, which cannot reach the engine. */
 extern void runsort_sort_node_mark(RunsortSortNode *node);

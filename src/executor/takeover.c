@@ -14,6 +14,7 @@
 #include "nodes/nodeFuncs.h"
 
 #include "executor/agg_node.h"
+#include "executor/gather_merge.h"
 #include "executor/incremental_node.h"
 #include "executor/merge_join.h"
 #include "executor/sort_explain.h"
@@ -102,6 +103,9 @@ visit_node(PlanState *state, void *context)
 		case T_AggState:
 			visit_agg((AggState *) state, context);
 			break;
+		case T_GatherMergeState:
+			runsort_gather_merge_attach((GatherMergeState *) state);
+			break;
 		case T_MergeJoinState:
 			visit_merge_join((MergeJoinState *) state);
 			break;
@@ -132,6 +136,8 @@ executor_start(QueryDesc *query, int eflags)
 	/* The tree misses the subplans of expressions that are set up later. */
 	foreach(cell, query->estate->es_subplanstates)
 		visit_node(lfirst(cell), &seen);
+
+	runsort_gather_merge_attach_worker(query);
 	MemoryContextSwitchTo(caller_context);
 }
 
