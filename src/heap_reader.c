@@ -31,7 +31,7 @@ typedef struct Cursor
 
 /*
  * Make a reader that puts column attnums[i] at i in rows of "width" values.
- * Returns NULL unless those are distinct user columns.
+ * Returns NULL unless those are user columns.
  */
 RunsortHeapReader *
 runsort_heap_reader_create(TupleDesc desc, const AttrNumber *attnums, int count,
@@ -42,6 +42,8 @@ runsort_heap_reader_create(TupleDesc desc, const AttrNumber *attnums, int count,
 	for (int i = 0; i < count; i++)
 		reader->ncolumns = Max(reader->ncolumns, attnums[i]);
 	reader->columns = palloc(reader->ncolumns * sizeof(RunsortHeapColumn));
+	reader->sources = palloc(count * sizeof(int));
+	reader->nwanted = count;
 
 	for (int i = 0; i < reader->ncolumns; i++)
 	{
@@ -59,9 +61,11 @@ runsort_heap_reader_create(TupleDesc desc, const AttrNumber *attnums, int count,
 	}
 	for (int i = 0; i < count; i++)
 	{
-		if (attnums[i] <= 0 || reader->columns[attnums[i] - 1].target >= 0)
+		if (attnums[i] <= 0)
 			return NULL;
-		reader->columns[attnums[i] - 1].target = i;
+		if (reader->columns[attnums[i] - 1].target < 0)
+			reader->columns[attnums[i] - 1].target = i;
+		reader->sources[i] = reader->columns[attnums[i] - 1].target;
 	}
 
 	reader->width = width;
@@ -203,6 +207,23 @@ pass_each(RunsortHeapReader *reader, int position, Cursor *cursor,
 			1;
 }
 
+static void
+copy_repeated_columns(RunsortHeapReader *reader, int count)
+{
+	for (int target = 0; target < reader->nwanted; target++)
+	{
+		int source = reader->sources[target];
+
+		for (int i = 0; source != target && i < count; i++)
+		{
+			int row = i * reader->width;
+
+			reader->values[row + target] = reader->values[row + source];
+			reader->isnull[row + target] = reader->isnull[row + source];
+		}
+	}
+}
+
 /* Read at least the first of these tuples, all from one page.  Returns how
  * many. */
 int
@@ -253,6 +274,7 @@ runsort_heap_read(RunsortHeapReader *reader, const HeapTupleHeader *tuples,
 		else
 			pass_uniform(reader, column, &cursor);
 	}
+	copy_repeated_columns(reader, count);
 	reader->reach = cursor.places[0] + cursor.offset - (const char *) tuples[0];
 	return count;
 }

@@ -26,6 +26,8 @@ typedef struct RunsortHeapReader
 {
 	RunsortHeapColumn *columns; /* the table's, up to the last that is wanted */
 	int ncolumns;
+	int *sources; /* for each value, the first of those with its column */
+	int nwanted;
 	Size reach; /* how far they extend in a recent tuple */
 
 	/* The rows last read, one after another. */

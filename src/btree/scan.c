@@ -50,7 +50,7 @@ typedef struct PageScan
 	TupleTableSlot *slot;
 	ExprState *predicate;
 
-	/* A short cut, for an index of distinct columns and with no predicate. */
+	/* A short cut, for an index of plain columns and with no predicate. */
 	RunsortHeapReader *reader;
 	RunsortHeapPrefetch prefetch;
 } PageScan;

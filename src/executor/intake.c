@@ -56,6 +56,9 @@ examine_scan(RunsortIntake *intake)
 	{
 		Expr *expr = list_nth_node(TargetEntry, targets, i)->expr;
 
+		/* COLLATE, or a cast that leaves the value as it is. */
+		while (IsA(expr, RelabelType))
+			expr = ((RelabelType *) expr)->arg;
 		attnums[i] =
 			IsA(expr, Var) ? ((Var *) expr)->varattno : InvalidAttrNumber;
 	}

@@ -79,6 +79,8 @@ runsort_weight(const RunsortWeights *weights, uint16 number)
 				->pages[number / WEIGHTS_PER_PAGE][number % WEIGHTS_PER_PAGE];
 }
 
+#define HIGH_BITS UINT64CONST(0x8080808080808080)
+
 /* Are the next eight bytes all ASCII? */
 static inline bool
 runsort_is_ascii_word(const uint8 *data)
@@ -86,7 +88,7 @@ runsort_is_ascii_word(const uint8 *data)
 	uint64 word;
 
 	memcpy(&word, data, sizeof(word));
-	return (word & UINT64CONST(0x8080808080808080)) == 0;
+	return (word & HIGH_BITS) == 0;
 }
 
 /* A collation's alphabet, which knows ASCII and lasts for the connection. */

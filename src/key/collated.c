@@ -98,32 +98,38 @@ walk_to(const RunsortWeights *weights, RunsortBytes bytes, Size offset,
 	walked->overshot = given > offset;
 }
 
-/* The usual case: eight characters of ASCII, none of them ignored. */
-static inline bool
-weigh_plain_word(const RunsortWeights *weights, const uint8 *data, uint64 *word)
-{
-	const RunsortWeight *ascii = weights->pages[0];
-	uint64 bytes = 0;
-	uint8 length = 1;
-
-	if (!runsort_is_ascii_word(data))
-		return false;
-#pragma GCC unroll 8
-	for (Size i = 0; i < WORD_BYTES; i++)
-	{
-		bytes |= (uint64) ascii[data[i]].bytes << 48 >> (i * BITS_PER_BYTE);
-		length &= ascii[data[i]].length;
-	}
-	if (length != 0)
-		*word = bytes;
-	return length != 0;
-}
-
 static inline void
 append_weight(uint64 *word, Size *filled, RunsortWeight weight)
 {
 	*word |= (uint64) weight.bytes << 48 >> (*filled * BITS_PER_BYTE);
 	*filled += weight.length;
+}
+
+/*
+ * Append the weights of ASCII text, eight characters at a time and with no
+ * branch on those that are ignored.  Zero padding weighs nothing either.
+ */
+static inline void
+append_ascii(const RunsortWeights *weights, const uint8 **cursor,
+			 const uint8 *end, uint64 *word, Size *filled)
+{
+	while (*filled < WORD_BYTES && *cursor < end)
+	{
+		uint64 text = runsort_load_padded(*cursor, end - *cursor);
+		uint64 bytes = 0;
+		Size length = 0;
+
+		if (text & HIGH_BITS)
+			return;
+#pragma GCC unroll 8
+		for (int shift = 56; shift >= 0; shift -= BITS_PER_BYTE)
+			append_weight(&bytes, &length,
+						  weights->pages[0][(uint8) (text >> shift)]);
+
+		*word |= bytes >> (*filled * BITS_PER_BYTE);
+		*filled += length;
+		*cursor += Min(end - *cursor, WORD_BYTES);
+	}
 }
 
 static pg_attribute_always_inline bool
@@ -148,12 +154,7 @@ encode_collated(RunsortKey *key, RunsortStringLayout layout,
 		filled = walked.overshot;
 		word = filled > 0 ? (uint64) walked.last.bytes << 56 : 0;
 
-		if (filled == 0 && end - cursor >= WORD_BYTES &&
-			weigh_plain_word(weights, cursor, &word))
-		{
-			cursor += WORD_BYTES;
-			filled = WORD_BYTES;
-		}
+		append_ascii(weights, &cursor, end, &word, &filled);
 		while (filled < WORD_BYTES && cursor < end)
 			append_weight(&word, &filled, read_weight(weights, &cursor, end));
 		words[i] = word;
