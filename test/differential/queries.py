@@ -119,6 +119,32 @@ def parallel(parts: Parts) -> str:
     return f"{hidden_sorts.PARALLEL}SELECT {parts.output} FROM t ORDER BY {parts.keys}, id{limit};"
 
 
+def gathered(parts: Parts) -> str:
+    """A Gather Merge with no bound is one sort, whose line counts every process's rows."""
+    rng, rows = parts.rng, parts.table.rows
+    ordered = f"SELECT {parts.output} FROM t ORDER BY {parts.keys}, id"
+    query = rng.choice(
+        (
+            ordered,
+            ordered,
+            f"SELECT {parts.output}, floor(random()) FROM t ORDER BY {parts.keys}, id",
+            f"SELECT *, row_number() OVER () FROM ({ordered} OFFSET 0) s{parts.limit()}",
+            hidden_sorts.rescanning(
+                f"SELECT s::text, row_number() OVER () FROM ({ordered} OFFSET 0) s"
+                f" LIMIT {parts.count()} / i + 1"
+            ),
+        )
+    )
+    return f"""\
+{hidden_sorts.PARALLEL}SET parallel_leader_participation = {rng.choice(("on", "off"))};
+SET max_parallel_workers_per_gather = {rng.randint(1, 4)};
+{query};
+DO $$ BEGIN
+  ASSERT NOT current_setting('pg_runsort.enabled')::bool
+    OR EXISTS (SELECT FROM pg_runsort_history WHERE rows = loops * {rows}), 'no line has every row';
+END $$;"""
+
+
 SHAPES: dict[Callable[[Parts], str], int] = {
     whole: 8,
     limited: 4,
@@ -127,6 +153,7 @@ SHAPES: dict[Callable[[Parts], str], int] = {
     rescanned: 2,
     windowed: 1,
     parallel: 1,
+    gathered: 2,
     **hidden_sorts.SHAPES,
 }
 
