@@ -1,5 +1,5 @@
 -- A sort stays within work_mem, by its own account and by the server's.
-SELECT plan((SELECT 3 * count(*)::int FROM shapes) + 4 + 3 + 2 * 8);
+SELECT plan((SELECT 3 * count(*)::int FROM shapes) + 4 + 3 + 2 + 2 * 8);
 
 SELECT cmp_ok(peak_memory, '<=', bytes(work_mem), format('%s in %s', name, work_mem))
 FROM shapes, unnest('{1MB,2500kB,8MB}'::text[]) work_mem, sorted(query, work_mem);
@@ -11,6 +11,16 @@ FROM unnest('{1kB,1GB}'::text[]) run_size, unnest('{1kB,1GB}'::text[]) merge_buf
 
 SELECT cmp_ok(peak_memory, '<=', bytes('1MB'), format('LIMIT %s', n))
 FROM unnest('{10,3000,50000}'::int[]) n, sorted(shape('200-byte rows') || ' LIMIT ' || n, '1MB');
+
+-- Comparing compressed values allocates in small pieces, whose blocks must not keep doubling.
+CREATE TABLE compressed AS
+SELECT id, repeat(md5(id::text), CASE WHEN id % 296 = 0 THEN 281 ELSE abs(k % 126) END) COLLATE "en_US" AS s
+FROM t WHERE id <= 2400;
+SELECT cmp_ok(peak_memory, '<=', bytes('1MB') + 3 * (SELECT max(length(s)) FROM compressed),
+              format('compressed text in runs of %s', run_size))
+FROM unnest('{100kB,446kB}'::text[]) run_size,
+     sorted($$SELECT array_agg((SELECT s FROM compressed WHERE id % i = 0 ORDER BY s OFFSET 2400))
+              FROM unnest('{3,1,2}'::int[]) i$$, '1MB', run_size);
 
 -- Notes the connection's memory: the first sample, and the highest since.
 CREATE FUNCTION sample_memory() RETURNS bool LANGUAGE plpgsql AS $$
