@@ -19,7 +19,7 @@ SELECT * FROM versus_stock('wide (c400, c1, c257, k)', is_unique => true);
 
 -- The scan's statistics are stock's.
 SELECT name, ours, ours = stock AS same
-FROM unnest('{narrow,added,temporary}'::text[]) name,
+FROM unnest('{narrow,added,temporary,churned}'::text[]) name,
      format('CREATE INDEX built ON %I (k); DROP INDEX built', name) command,
      tuples_read(name::regclass, command, true) ours, tuples_read(name::regclass, command, false) stock;
 

@@ -7,23 +7,24 @@ SELECT i, hashint4(i) % 1000 AS k, md5((i % 30000)::text) AS s
 FROM generate_series(1, 60000) i;
 SET max_parallel_maintenance_workers = 2;
 
--- The leader waits in its scan until a worker has written its runs.
+-- The leader waits in its scan until a worker has filled its queue.
+SET maintenance_work_mem = '8MB';
 CREATE FUNCTION await_worker(n int) RETURNS int IMMUTABLE PARALLEL SAFE
 LANGUAGE plpgsql AS $$
 BEGIN
-  WHILE n % 50 = 0 LOOP
+  WHILE n % 50 = 0 AND current_setting('pg_runsort.enabled')::bool LOOP
     PERFORM pg_stat_clear_snapshot();
     EXIT WHEN NOT EXISTS (SELECT FROM pg_stat_progress_create_index
                           WHERE pid = pg_backend_pid() AND phase LIKE 'building%');
-    EXIT WHEN EXISTS (SELECT FROM pg_ls_dir('base/pgsql_tmp', true, false) name
-                      WHERE name LIKE format('pgsql_tmp%s.%%.fileset', pg_backend_pid()));
+    EXIT WHEN EXISTS (SELECT FROM pg_stat_activity
+                      WHERE leader_pid = pg_backend_pid() AND wait_event = 'MessageQueueSend');
     PERFORM pg_sleep(0.01);
   END LOOP;
   RETURN n;
 END $$;
 SET statement_timeout = '3min';
 
--- With this much memory only a worker writes a file.
+-- With this much memory nobody writes a file.
 SELECT * FROM versus_stock('t (k DESC) WHERE await_worker(i) > 0');
 SELECT key, same, entries
 FROM unnest('{k, i, s, "s COLLATE \"C\", k DESC", (0)}'::text[]) key,
@@ -47,7 +48,7 @@ SET maintenance_work_mem = '1500kB';
 SELECT last_line() AS before \gset
 SELECT * FROM versus_stock('t (s) INCLUDE (i)');
 SELECT peak_memory <= 1500 * 1024 AS within_memory FROM builds_since(:before);
-RESET maintenance_work_mem;
+SET maintenance_work_mem = '8MB';
 
 -- Concurrently, by our scan and by core's.
 SELECT last_line() AS before \gset
@@ -58,7 +59,7 @@ RESET default_transaction_isolation;
 SET pg_runsort.enabled = off;
 CREATE INDEX CONCURRENTLY stock ON t (k);
 RESET pg_runsort.enabled;
-SELECT rows, temp_bytes > 0 AS from_workers FROM builds_since(:before);
+SELECT rows, runs > 1 AS from_workers FROM builds_since(:before);
 SELECT pages('by_page') = pages('stock') AS by_page,
        pages('by_tuple') = pages('stock') AS by_tuple;
 

@@ -115,6 +115,10 @@ runsort_count_workers(EState *estate, const ParallelContext *context)
 #endif
 }
 
+#if PG_VERSION_NUM < 180000
+#define ProcessParallelMessages HandleParallelMessages
+#endif
+
 /* 17 removed "snapshot too old". */
 #if PG_VERSION_NUM >= 170000
 #define RUNSORT_SNAPSHOTS_EXPIRE false

@@ -143,6 +143,7 @@ tally() {
 	status=$?
 	summary=$(tail -n 1 "$log")
 	rm "$log"
+	((status == 0)) && ok=1
 	[[ $summary =~ ([0-9]+)\ passed ]] && ok=${BASH_REMATCH[1]}
 	[[ $summary =~ ([0-9]+)\ failed ]] && bad=${BASH_REMATCH[1]}
 	((passed += ok, failed += bad > 0 ? bad : status != 0))

@@ -124,6 +124,7 @@ choose_from_locked_page(const RunsortHeapView *view, Buffer buffer,
 	bool any_heap_only = false;
 	int nitems = 0;
 	int ndead = 0;
+	int nskipped = 0;
 
 	if (last > MaxHeapTuplesPerPage)
 		ereport(ERROR,
@@ -158,7 +159,10 @@ choose_from_locked_page(const RunsortHeapView *view, Buffer buffer,
 			if (verdict == TUPLE_SUPERSEDED)
 				chosen->broken_hot_chain = true;
 			if (verdict == TUPLE_SUPERSEDED || verdict == TUPLE_GONE)
+			{
+				nskipped++;
 				continue;
+			}
 			if (verdict == TUPLE_DEAD)
 				ndead++;
 			else if (HeapTupleHeaderXminCommitted(header))
@@ -174,6 +178,7 @@ choose_from_locked_page(const RunsortHeapView *view, Buffer buffer,
 	}
 
 	chosen->nitems = nitems;
+	chosen->nscanned = nitems + (view->snapshot ? 0 : nskipped);
 	chosen->nlive = nitems - ndead;
 	if (any_heap_only)
 		find_roots(view->heap, buffer, chosen);

@@ -28,6 +28,7 @@ typedef struct RunsortHeapPage
 {
 	int nitems;
 	int nlive;
+	int nscanned; /* the tuples that core's scan would return, wanted or not */
 	bool broken_hot_chain; /* was a tuple left out that someone may see? */
 	RunsortHeapItem items[MaxHeapTuplesPerPage]; /* ordered by root */
 } RunsortHeapPage;

@@ -3,8 +3,8 @@
  *	  Scanning and sorting for an index with the help of workers.
  *
  * Every process scans part of the table into a sort of its own, with an equal
- * share of maintenance_work_mem.  The workers export their runs and exit.  The
- * leader imports them into its sort, and carries on as in a serial build.
+ * share of maintenance_work_mem.  Each worker's sorted entries come through a
+ * queue as one more run of the leader's, which carries on as in a serial build.
  */
 #include "postgres.h"
 
@@ -18,17 +18,23 @@
 #include "catalog/index.h"
 #include "miscadmin.h"
 #include "pgstat.h"
-#include "storage/sharedfileset.h"
+#include "storage/proc.h"
 #include "tcop/tcopprot.h"
 
 #include "btree/parallel.h"
 #include "btree/scan.h"
+#include "tuple_stream.h"
 
 /* Keys in the table of contents.  The first must never change. */
 #define KEY_BUILD_ID 1
 #define KEY_SHARED 2
 #define KEY_TABLE_SCAN 3
 #define KEY_QUERY_TEXT 4
+#define KEY_QUEUES 5
+
+/* Larger queues let the leader merge in larger batches. */
+#define MAX_QUEUE_SIZE ((Size) 1 << 20)
+#define QUEUE_SHARE 32
 
 /* As little as work_mem may be. */
 #define MIN_MEMORY_KB 64
@@ -42,7 +48,6 @@ static const char build_id[] =
 
 typedef struct WorkerResult
 {
-	bool contributed;
 	RunsortScanTotals totals;
 	BufferUsage buffer_usage;
 	WalUsage wal_usage;
@@ -57,8 +62,8 @@ typedef struct Shared
 	uint64 query_id;
 	int participants; /* as planned, with the leader */
 	int worker_memory_kb;
+	Size queue_size;
 	RunsortScanPlan plan;
-	SharedFileSet files;
 	WorkerResult results[FLEXIBLE_ARRAY_MEMBER];
 } Shared;
 
@@ -70,6 +75,7 @@ struct RunsortParallel
 	ParallelContext *context;
 	Snapshot snapshot;
 	Shared *shared;
+	shm_mq_handle **queues; /* one for each planned worker */
 };
 
 PGDLLEXPORT void runsort_parallel_main(dsm_segment *segment, shm_toc *toc);
@@ -104,6 +110,15 @@ add_chunk(ParallelContext *context, uint64 key, Size size)
 	return chunk;
 }
 
+static Size
+queue_size(int nworkers)
+{
+	Size size =
+		(Size) maintenance_work_mem / (nworkers + 1) / QUEUE_SHARE * 1024;
+
+	return Min(Max(size, RUNSORT_QUERY_QUEUE_SIZE), MAX_QUEUE_SIZE);
+}
+
 static void
 init_shared(RunsortParallel *parallel)
 {
@@ -117,8 +132,25 @@ init_shared(RunsortParallel *parallel)
 	shared->participants = parallel->context->nworkers + 1;
 	shared->worker_memory_kb =
 		Max(maintenance_work_mem / shared->participants, MIN_MEMORY_KB);
+	shared->queue_size = queue_size(parallel->context->nworkers);
 	runsort_scan_plan(&shared->plan, parallel->heap, parallel->info);
-	SharedFileSetInit(&shared->files, parallel->context->seg);
+}
+
+static void
+create_queues(RunsortParallel *parallel)
+{
+	ParallelContext *context = parallel->context;
+	Size size = parallel->shared->queue_size;
+	char *space = add_chunk(context, KEY_QUEUES, context->nworkers * size);
+
+	parallel->queues = palloc(context->nworkers * sizeof(shm_mq_handle *));
+	for (int worker = 0; worker < context->nworkers; worker++)
+	{
+		shm_mq *queue = shm_mq_create(space + worker * size, size);
+
+		shm_mq_set_receiver(queue, MyProc);
+		parallel->queues[worker] = shm_mq_attach(queue, context->seg, NULL);
+	}
 }
 
 /* Returns false if there is no shared memory for it. */
@@ -137,6 +169,7 @@ create_shared_state(RunsortParallel *parallel)
 	reserve_chunk(context, shared_size);
 	reserve_chunk(context, scan_size);
 	reserve_chunk(context, query_size);
+	reserve_chunk(context, context->nworkers * queue_size(context->nworkers));
 	InitializeParallelDSM(context);
 	if (context->seg == NULL)
 		return false;
@@ -149,6 +182,7 @@ create_shared_state(RunsortParallel *parallel)
 								  parallel->snapshot);
 	parallel->shared = add_chunk(context, KEY_SHARED, shared_size);
 	init_shared(parallel);
+	create_queues(parallel);
 	return true;
 }
 
@@ -189,6 +223,29 @@ scan_share(shm_toc *toc, Relation heap, Relation index, IndexInfo *info,
 					   index, info, spool);
 }
 
+static void
+receive_share(RunsortParallel *parallel, int worker, RunsortSpool *spool)
+{
+	const RunsortScanTotals *totals = &parallel->shared->results[worker].totals;
+	RunsortTupleStream *stream = palloc(sizeof(RunsortTupleStream));
+	TupleQueueReader *queue = CreateTupleQueueReader(parallel->queues[worker]);
+	MinimalTuple first;
+
+	/* A worker may fail to start, or stay out, and so never use its queue. */
+	shm_mq_set_handle(parallel->queues[worker],
+					  parallel->context->worker[worker].bgwhandle);
+	first = runsort_tuple_queue_next(queue);
+	if (first == NULL ||
+		!runsort_tuple_stream_accept(stream, queue,
+									 parallel->shared->queue_size, first))
+		return;
+
+	runsort_receive(spool->sort, &stream->stream);
+	spool->totals.heap_tuples += totals->heap_tuples;
+	spool->totals.index_tuples += totals->index_tuples;
+	spool->totals.broken_hot_chain |= totals->broken_hot_chain;
+}
+
 void
 runsort_parallel_scan(RunsortParallel *parallel, RunsortSpool *spool)
 {
@@ -200,34 +257,34 @@ runsort_parallel_scan(RunsortParallel *parallel, RunsortSpool *spool)
 
 	scan_share(context->toc, parallel->heap, parallel->index, parallel->info,
 			   share, spool);
-	runsort_prepare_import(spool->sort);
-	WaitForParallelWorkersToFinish(context);
-
+	runsort_sort_early(spool->sort);
 	for (int worker = 0; worker < context->nworkers_launched; worker++)
-	{
-		WorkerResult *result = &shared->results[worker];
-
-		if (!result->contributed)
-			continue;
-		runsort_import(spool->sort, &shared->files.fs, worker);
-		spool->totals.heap_tuples += result->totals.heap_tuples;
-		spool->totals.index_tuples += result->totals.index_tuples;
-		spool->totals.broken_hot_chain |= result->totals.broken_hot_chain;
-		InstrAccumParallelQuery(&result->buffer_usage, &result->wal_usage);
-	}
+		receive_share(parallel, worker, spool);
 }
 
 void
 runsort_parallel_end(RunsortParallel *parallel)
 {
+	/* This raises an error if any worker was lost, and its entries with it. */
+	WaitForParallelWorkersToFinish(parallel->context);
+	for (int worker = 0; worker < parallel->context->nworkers_launched;
+		 worker++)
+	{
+		WorkerResult *result = &parallel->shared->results[worker];
+
+		InstrAccumParallelQuery(&result->buffer_usage, &result->wal_usage);
+	}
+
 	runsort_scan_release_snapshot(parallel->snapshot);
 	DestroyParallelContext(parallel->context);
 	ExitParallelMode();
 }
 
 static void
-contribute(shm_toc *toc, Shared *shared, WorkerResult *result)
+contribute(shm_toc *toc, Shared *shared, DestReceiver *queue)
 {
+	WorkerResult *result = &shared->results[ParallelWorkerNumber];
+
 	/* The leader's locks, which its workers share. */
 	LOCKMODE heap_lock =
 		shared->concurrent ? ShareUpdateExclusiveLock : ShareLock;
@@ -236,9 +293,7 @@ contribute(shm_toc *toc, Shared *shared, WorkerResult *result)
 	Relation heap = table_open(shared->heap_oid, heap_lock);
 	Relation index = index_open(shared->index_oid, index_lock);
 	IndexInfo *info = BuildIndexInfo(index);
-	RunsortSpoolShare share = {.memory_kb = shared->worker_memory_kb,
-							   .fileset = &shared->files.fs,
-							   .participant = ParallelWorkerNumber};
+	RunsortSpoolShare share = {.memory_kb = shared->worker_memory_kb};
 	RunsortSpool spool;
 
 	info->ii_Concurrent = shared->concurrent;
@@ -246,11 +301,11 @@ contribute(shm_toc *toc, Shared *shared, WorkerResult *result)
 
 	InstrStartParallelQuery();
 	scan_share(toc, heap, index, info, share, &spool);
-	runsort_export(spool.sort);
+	result->totals = spool.totals;
+	runsort_sort(spool.sort);
+	runsort_tuple_stream_send(spool.sort, queue);
 	runsort_spool_end(&spool);
 	InstrEndParallelQuery(&result->buffer_usage, &result->wal_usage);
-	result->totals = spool.totals;
-	result->contributed = true;
 
 	index_close(index, index_lock);
 	table_close(heap, heap_lock);
@@ -260,6 +315,8 @@ void
 runsort_parallel_main(dsm_segment *segment, shm_toc *toc)
 {
 	Shared *shared;
+	shm_mq *queue;
+	shm_mq_handle *handle;
 
 	if (strcmp(shm_toc_lookup(toc, KEY_BUILD_ID, false), build_id) != 0)
 	{
@@ -276,6 +333,12 @@ runsort_parallel_main(dsm_segment *segment, shm_toc *toc)
 	pgstat_report_activity(STATE_RUNNING, debug_query_string);
 	pgstat_report_query_id(shared->query_id, false);
 
-	SharedFileSetAttach(&shared->files, segment);
-	contribute(toc, shared, &shared->results[ParallelWorkerNumber]);
+	queue = (shm_mq *) ((char *) shm_toc_lookup(toc, KEY_QUEUES, false) +
+						ParallelWorkerNumber * shared->queue_size);
+	shm_mq_set_sender(queue, MyProc);
+	handle = shm_mq_attach(queue, segment, NULL);
+	contribute(toc, shared, CreateTupleQueueDestReceiver(handle));
+
+	/* Unlike the worker's exit, this flushes the last message. */
+	shm_mq_detach(handle);
 }

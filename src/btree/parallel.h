@@ -19,7 +19,7 @@ extern RunsortParallel *runsort_parallel_begin(Relation heap, Relation index,
 extern void runsort_parallel_scan(RunsortParallel *parallel,
 								  RunsortSpool *spool);
 
-/* The workers' runs go with this, so the spool must have ended. */
+/* Wait for the workers to exit.  The spool must have been read to its end. */
 extern void runsort_parallel_end(RunsortParallel *parallel);
 
 #endif /* RUNSORT_PARALLEL_H */

@@ -164,7 +164,7 @@ spool_page(PageScan *scan, Buffer buffer, const RunsortHeapPage *chosen)
 	else
 		spool_computed(scan, buffer, chosen);
 
-	runsort_count_heap_getnext(scan->heap, chosen->nitems);
+	runsort_count_heap_getnext(scan->heap, chosen->nscanned);
 	scan->spool->totals.heap_tuples += chosen->nlive;
 	scan->spool->totals.broken_hot_chain |= chosen->broken_hot_chain;
 }

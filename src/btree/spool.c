@@ -74,8 +74,6 @@ runsort_spool_begin(RunsortSpool *spool, Relation heap, Relation index,
 	options.expected_rows =
 		Max(heap->rd_rel->reltuples, 0) / share->participants;
 	options.presorted_keys = parallel && share->tid_order ? 1 : 0;
-	options.fileset = share->fileset;
-	options.participant = share->participant;
 	runsort_begin(spool->sort, &options);
 }
 

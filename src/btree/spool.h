@@ -39,8 +39,6 @@ typedef struct RunsortSpoolShare
 	int memory_kb;
 	int participants; /* 1 in a serial build */
 	bool tid_order;	  /* will its entries come in TID order? */
-	FileSet *fileset; /* for a worker: where it exports, and as whom */
-	int participant;
 } RunsortSpoolShare;
 
 extern RunsortKeyDef runsort_spool_key(Relation index, int column);

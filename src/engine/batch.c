@@ -10,7 +10,8 @@
 
 /* Listing reads one byte of each row, too sparsely for the CPU to look ahead.
  */
-#define LIST_PREFETCH_BYTES 2048
+#define LIST_PREFETCH_BYTES 4096
+#define LIST_PREFETCH_LINES 4
 
 /* Start an empty batch for rows within "bytes" of "base". */
 void
@@ -44,7 +45,9 @@ runsort_batch_list(RunsortBatch *batch, const RunsortLayout *layout,
 		const char *row = base + (ref << shape.unit_bits);
 
 		CHECK_FOR_INTERRUPTS();
-		__builtin_prefetch(row + LIST_PREFETCH_BYTES);
+		for (Size line = 0; line < LIST_PREFETCH_LINES; line++)
+			__builtin_prefetch(row + LIST_PREFETCH_BYTES +
+							   line * RUNSORT_CACHE_LINE);
 		entries[count++] = ref;
 		ref += runsort_row_units(&shape, row);
 	}

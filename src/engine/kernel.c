@@ -17,8 +17,8 @@
 /* Up to here, insertion beats the set-up of a sorting network. */
 #define MAX_INSERTION 12
 
-/* A call of vqsort cannot be cancelled.  This many take about 40 ms. */
-#define MAX_UNINTERRUPTED ((Size) 1 << 23)
+/* A call of vqsort cannot be cancelled.  This many take 20 to 50 ms. */
+#define MAX_UNINTERRUPTED ((Size) 1 << 22)
 
 #define PIVOT_SAMPLES 255
 

@@ -97,7 +97,7 @@ runsort_output_begin(Runsort *sort)
 	sort->position = (RunsortPosition) {0};
 	sort->batch.count = 0;
 
-	if (sort->file == NULL && sort->imported_files == NIL)
+	if (sort->file == NULL && sort->streams == NIL && !sort->residents_sorted)
 		settle_resident_runs(sort);
 
 	if (sort->nruns == 0)
@@ -105,9 +105,9 @@ runsort_output_begin(Runsort *sort)
 	else if (sort->nruns == 1 && runsort_run_in_memory(sort->runs))
 	{
 		sort->source = RUNSORT_FROM_MEMORY;
+		(void) runsort_passes_sort_residents(sort);
 		sort->batch =
-			runsort_runs_sort(sort, sort->runs, runsort_arena_above_rows(sort),
-							  0, runsort_rows_wanted(sort, sort->runs->rows));
+			runsort_run_entries(sort->runs, &sort->order.layout, sort->arena);
 		sort->stats.runs++;
 	}
 	else

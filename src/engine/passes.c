@@ -75,7 +75,7 @@ begin_merge(Runsort *sort, Stretch stretch, char *space, bool to_tape)
 
 	/* Within one process's rows, stability stands in for the presorted keys. */
 	sort->order.nkeys = sort->nkeys;
-	if (sort->imported_files == NIL)
+	if (sort->streams == NIL)
 		sort->order.nkeys -= sort->options.presorted_keys;
 
 	runsort_merge_begin(&sort->merge, &sort->order, &plan,
@@ -128,6 +128,14 @@ merge_to_tape(Runsort *sort, Stretch stretch)
 				  (long long) merged.rows);
 }
 
+/* A stream is as long as all our own runs, and goes to tape as a last resort.
+ */
+static inline int
+merge_rank(const RunsortRun *run)
+{
+	return runsort_file_stream(run->file) != NULL ? INT_MAX - 1 : run->merges;
+}
+
 /*
  * Choose neighbours to merge: those whose rows have been merged least, and as
  * many as the pool holds, but no more than it takes to free "excess" bytes of
@@ -144,9 +152,9 @@ choose_stretch(const Runsort *sort, Size excess)
 
 	for (int i = 0; i + 1 < sort->nruns; i++)
 	{
-		if (Max(runs[i].merges, runs[i + 1].merges) < merges)
+		if (Max(merge_rank(&runs[i]), merge_rank(&runs[i + 1])) < merges)
 		{
-			merges = Max(runs[i].merges, runs[i + 1].merges);
+			merges = Max(merge_rank(&runs[i]), merge_rank(&runs[i + 1]));
 			stretch.first = i;
 		}
 	}
@@ -157,7 +165,7 @@ choose_stretch(const Runsort *sort, Size excess)
 	{
 		Size size = reservation(sort, &runs[i]);
 
-		if (runs[i].merges > merges || total + size > sort->arena_size)
+		if (merge_rank(&runs[i]) > merges || total + size > sort->arena_size)
 			break;
 		total += size;
 		largest = Max(largest, size);
@@ -221,8 +229,8 @@ make_room_for_pool(Runsort *sort)
 }
 
 /* Sort the runs that stay in memory.  Returns the end of their entries. */
-static char *
-sort_resident_runs(Runsort *sort)
+char *
+runsort_passes_sort_residents(Runsort *sort)
 {
 	RunsortEntry *entries = runsort_arena_above_rows(sort);
 
@@ -259,7 +267,7 @@ runsort_passes_sort_early(Runsort *sort)
 		runsort_runs_coalesce(sort, runsort_cost_run_size(&sort->options,
 														  &sort->budget,
 														  sort->closed_size));
-	(void) sort_resident_runs(sort);
+	(void) runsort_passes_sort_residents(sort);
 }
 
 /* Work out how much memory would have avoided the disk, and extra passes. */
@@ -310,7 +318,8 @@ runsort_passes_begin_last(Runsort *sort)
 		runsort_size_with_entries(MAXALIGN(sort->top), sort->closed_rows) +
 			wanted);
 
-	begin_merge(sort, (Stretch) {0, sort->nruns}, sort_resident_runs(sort),
+	begin_merge(sort, (Stretch) {0, sort->nruns},
+				runsort_passes_sort_residents(sort),
 				sort->options.random_access);
 	runsort_trace(sort, "began the last merge, of %d runs in a pool of %zu kB",
 				  sort->nruns, sort->merge.pool.size / 1024);

@@ -22,12 +22,18 @@
 /* Reload when no more than this part of a partition is still to be merged. */
 #define RELOAD_SHARE 4
 
-/* Half a tuple queue, so that the sender can refill it while we merge. */
-#define MAX_STREAM_PARTITION ((Size) 32768)
+static Size
+useful_size(const RunsortRun *run, Size size)
+{
+	RunsortStream *stream = runsort_file_stream(run->file);
+
+	return stream != NULL ? Min(size, stream->read_size) : size;
+}
 
 static Size
 partition_bytes(const RunsortLayout *layout, const RunsortRun *run, Size wanted)
 {
+	wanted = useful_size(run, wanted);
 	return Max(wanted - wanted % layout->unit, run->widest);
 }
 
@@ -44,7 +50,7 @@ runsort_pool_share(const RunsortLayout *layout, const RunsortRun *run,
 {
 	Size bytes = partition_bytes(layout, run, partition_size);
 
-	return bytes + most_slots(partition_size) * SLOT_SIZE +
+	return bytes + most_slots(useful_size(run, partition_size)) * SLOT_SIZE +
 		   sizeof(RunsortPartition) + 2 * sizeof(RunsortPartition *);
 }
 
@@ -52,9 +58,7 @@ runsort_pool_share(const RunsortLayout *layout, const RunsortRun *run,
 static Size
 wanted_for(const RunsortRun *run, Size partition_size)
 {
-	if (runsort_file_is_stream(run->file))
-		partition_size = Min(partition_size, MAX_STREAM_PARTITION);
-	return Min(partition_size, (Size) run->tape.length);
+	return Min(useful_size(run, partition_size), (Size) run->tape.length);
 }
 
 static Size
@@ -235,14 +239,8 @@ runsort_pool_init(RunsortPool *pool, const RunsortLayout *layout,
 			.window_size = (int) slots,
 		};
 		if (runsort_run_in_memory(run))
-		{
-			RunsortBatch *resident = &pool->partitions[i].resident;
-
-			runsort_batch_init(resident, layout,
-							   plan->arena + run->tape.extent.offset,
-							   run->tape.extent.length, run->entries);
-			resident->count = run->rows;
-		}
+			pool->partitions[i].resident =
+				runsort_run_entries(run, layout, plan->arena);
 		nslots += slots;
 	}
 	entries = carve(&space, nslots * sizeof(RunsortEntry));

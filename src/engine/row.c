@@ -135,11 +135,11 @@ runsort_layout_column(RunsortLayout *layout, int index)
 }
 
 void
-runsort_layout_set_nulls(RunsortLayout *layout, bool has_nulls)
+runsort_layout_forget_nulls(RunsortLayout *layout)
 {
 	for (RunsortColumn *column = layout->columns; column < layout->end;
 		 column++)
-		column->has_nulls = has_nulls;
+		column->has_nulls = false;
 }
 
 /* The most that the values with no fixed length take, without padding. */

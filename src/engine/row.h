@@ -61,7 +61,7 @@ typedef struct RunsortLayout
 extern void runsort_layout_init(RunsortLayout *layout, TupleDesc desc,
 								const RunsortKeyDef *keys, int nkeys);
 extern RunsortColumn *runsort_layout_column(RunsortLayout *layout, int index);
-extern void runsort_layout_set_nulls(RunsortLayout *layout, bool has_nulls);
+extern void runsort_layout_forget_nulls(RunsortLayout *layout);
 
 extern Size runsort_row_unsized_max(const RunsortLayout *layout,
 									const Datum *values, const bool *isnull);

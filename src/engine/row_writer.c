@@ -19,9 +19,7 @@ runsort_row_writer_file(Runsort *sort)
 	{
 		MemoryContext caller_context = MemoryContextSwitchTo(sort->context);
 
-		sort->file = runsort_file_create(sort->options.fileset,
-										 sort->options.participant, sort->owner,
-										 &sort->stats);
+		sort->file = runsort_file_create(sort->owner, &sort->stats);
 		MemoryContextSwitchTo(caller_context);
 	}
 	return sort->file;

@@ -28,4 +28,17 @@ runsort_run_in_memory(const RunsortRun *run)
 	return run->file == NULL;
 }
 
+/* The rows of a run in memory, once it is sorted. */
+static inline RunsortBatch
+runsort_run_entries(const RunsortRun *run, const RunsortLayout *layout,
+					const char *arena)
+{
+	RunsortBatch batch;
+
+	runsort_batch_init(&batch, layout, arena + run->tape.extent.offset,
+					   run->tape.extent.length, run->entries);
+	batch.count = run->rows;
+	return batch;
+}
+
 #endif /* RUNSORT_RUN_H */

@@ -67,7 +67,7 @@ runsort_begin(Runsort *sort, const RunsortOptions *options)
 
 	sort->order.nkeys = sort->nkeys - options->presorted_keys;
 	sort->order.repaired_rows = 0;
-	runsort_layout_set_nulls(&sort->order.layout, false);
+	runsort_layout_forget_nulls(&sort->order.layout);
 
 	/* The limit may have been lowered since the last sort. */
 	runsort_arena_release(sort, sort->budget.arena);
@@ -99,10 +99,10 @@ close_files(Runsort *sort)
 {
 	ListCell *cell;
 
-	foreach(cell, sort->imported_files)
+	foreach(cell, sort->streams)
 		runsort_file_close(lfirst(cell));
-	list_free(sort->imported_files);
-	sort->imported_files = NIL;
+	list_free(sort->streams);
+	sort->streams = NIL;
 
 	if (sort->file != NULL)
 	{

@@ -6,9 +6,8 @@
  * no plan, slot or relation, and keeps no global state.  The calls come in
  * this order:
  *
- *	  create { begin put* [prepare_import put* (import | receive)*]
- *			   sort (get* | send) end }* destroy
- *	  create   begin put* export end destroy
+ *	  create { begin put* [sort_early put* receive*] sort (get* | send) end }*
+ *	  destroy
  *
  * One Runsort serves any number of sorts of the same shape, and starting the
  * next costs next to nothing.  After an error nothing need be called: the
@@ -19,7 +18,6 @@
 
 #include "access/tupdesc.h"
 #include "portability/instr_time.h"
-#include "storage/fileset.h"
 
 #include "key/key.h"
 
@@ -39,18 +37,14 @@ typedef struct RunsortOptions
 
 	/*
 	 * For parallel sorts: the number of trailing keys in whose order each
-	 * participant's input already is.  Only merges of imported runs use them.
+	 * participant's input already is.  Only merges of received runs use them.
 	 */
 	int presorted_keys;
-
-	/* For a sort that will be exported: where, and under which number. */
-	FileSet *fileset;
-	int participant;
 } RunsortOptions;
 
 typedef struct RunsortStats
 {
-	int64 rows;			   /* put or imported */
+	int64 rows;			   /* put or received */
 	int64 runs;			   /* sorted runs, on tape or in memory */
 	int64 fan_in;		   /* runs in the widest merge */
 	int merge_passes;	   /* the most merges that any row went through */
@@ -114,33 +108,26 @@ extern void runsort_rescan(Runsort *sort);
 extern void runsort_mark(Runsort *sort);
 extern void runsort_restore(Runsort *sort);
 
-/*
- * Parallel sorts.  Export writes a participant's runs to the file set named at
- * begin.  Import adds them to a sort of the same shape, as if they had been
- * put after its own rows; the file set must outlive that sort's end.  The
- * importer first prepares, which sorts its own rows while the others finish.
- */
-extern void runsort_export(Runsort *sort);
-extern void runsort_prepare_import(Runsort *sort);
-extern void runsort_import(Runsort *sort, FileSet *fileset, int participant);
-
 /* The caller's means of passing bytes from one process to another. */
 typedef struct RunsortStream
 {
 	/* Move exactly "size" bytes, to the stream or from it. */
 	void (*transfer)(struct RunsortStream *stream, char *data, Size size);
-	bool closed; /* set if the receiver wants no more */
+	Size read_size; /* the most to read at once, so the sender can keep ahead */
+	bool closed;	/* set if the receiver wants no more */
 } RunsortStream;
 
 /*
- * The same with no file.  Send writes all of an unbounded sort's rows, in place
- * of getting them.  Receive imports them as one run, which is read from the
- * stream as the merge goes.
+ * Parallel sorts, which have no bound.  Send writes all the sorted rows to a
+ * stream.  Receive adds them to a sort of the same shape, as one run that is
+ * read as the merge goes.  Before it waits for that, the receiver may sort its
+ * own rows early.
  */
+extern void runsort_sort_early(Runsort *sort);
 extern void runsort_send(Runsort *sort, RunsortStream *stream);
 extern void runsort_receive(Runsort *sort, RunsortStream *stream);
 
-/* Valid once the rows are sorted or exported, and until the next begin. */
+/* Valid once the rows are sorted, and until the next begin. */
 extern const RunsortStats *runsort_stats(Runsort *sort);
 
 /* The best kernel that this process may use, for tests and benchmarks. */

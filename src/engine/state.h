@@ -98,7 +98,7 @@ struct Runsort
 	int runs_allocated;
 	bool residents_sorted; /* do their entries lie above the rows? */
 	RunsortFile *file;	   /* NULL until something is written */
-	List *imported_files;
+	List *streams;		   /* the files that stand for those received */
 	char *write_buffer;
 
 	/* Output. */
@@ -157,6 +157,7 @@ extern RunsortTape runsort_row_writer_end(RunsortRowWriter *writer);
 
 /* passes.c */
 extern void runsort_passes_shorten_list(Runsort *sort);
+extern char *runsort_passes_sort_residents(Runsort *sort);
 extern void runsort_passes_sort_early(Runsort *sort);
 extern void runsort_passes_begin_last(Runsort *sort);
 extern bool runsort_passes_next_batch(Runsort *sort, RunsortBatch *batch);

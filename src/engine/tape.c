@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include <fcntl.h>
-
 #include "commands/tablespace.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
@@ -37,7 +35,6 @@ struct RunsortFile
 {
 	File file;
 	RunsortStream *stream; /* if not NULL, there is no file */
-	bool read_only;
 	int64 size;
 	RunsortStats *stats;
 
@@ -51,54 +48,18 @@ struct RunsortFile
 	int64 room;			  /* in the hole being filled; -1 at the file's end */
 };
 
-static RunsortFile *
-open_file(FileSet *fileset, int participant, bool read_only,
-		  ResourceOwner owner, RunsortStats *stats)
+RunsortFile *
+runsort_file_create(ResourceOwner owner, RunsortStats *stats)
 {
 	RunsortFile *file = palloc0(sizeof(RunsortFile));
 	ResourceOwner old_owner = CurrentResourceOwner;
-	char name[MAXPGPATH];
 
-	snprintf(name, sizeof(name), "runsort%d", participant);
 	CurrentResourceOwner = owner;
-	if (fileset == NULL)
-	{
-		PrepareTempTablespaces();
-		file->file = OpenTemporaryFile(false);
-	}
-	else if (read_only)
-		file->file = FileSetOpen(fileset, name, O_RDONLY);
-	else
-		file->file = FileSetCreate(fileset, name);
+	PrepareTempTablespaces();
+	file->file = OpenTemporaryFile(false);
 	CurrentResourceOwner = old_owner;
 
-	if (file->file <= 0)
-		ereport(ERROR, errcode_for_file_access(),
-				errmsg("could not open temporary file \"%s\": %m", name));
-	file->read_only = read_only;
 	file->stats = stats;
-	return file;
-}
-
-RunsortFile *
-runsort_file_create(FileSet *fileset, int participant, ResourceOwner owner,
-					RunsortStats *stats)
-{
-	return open_file(fileset, participant, false, owner, stats);
-}
-
-RunsortFile *
-runsort_file_open(FileSet *fileset, int participant, ResourceOwner owner,
-				  RunsortStats *stats)
-{
-	RunsortFile *file = open_file(fileset, participant, true, owner, stats);
-
-	file->size = FileSize(file->file);
-	if (file->size < 0)
-		ereport(ERROR, errcode_for_file_access(),
-				errmsg("could not determine size of temporary file \"%s\": %m",
-					   FilePathName(file->file)));
-	stats->temp_bytes += file->size;
 	return file;
 }
 
@@ -108,14 +69,13 @@ runsort_file_for_stream(RunsortStream *stream)
 	RunsortFile *file = palloc0(sizeof(RunsortFile));
 
 	file->stream = stream;
-	file->read_only = true; /* what is read leaves no hole */
 	return file;
 }
 
-bool
-runsort_file_is_stream(const RunsortFile *file)
+RunsortStream *
+runsort_file_stream(const RunsortFile *file)
 {
-	return file != NULL && file->stream != NULL;
+	return file != NULL ? file->stream : NULL;
 }
 
 void
@@ -402,19 +362,7 @@ runsort_tape_read(RunsortFile *file, RunsortTape *tape, void *data, Size size,
 					LINK_SIZE);
 			done.length += LINK_SIZE;
 		}
-		if (give_back && !file->read_only)
+		if (give_back && file->stream == NULL)
 			add_hole(file, done);
 	}
-}
-
-void
-runsort_file_write_trailer(RunsortFile *file, const void *data, Size size)
-{
-	write_at(file, file->size, data, size);
-}
-
-void
-runsort_file_read_trailer(RunsortFile *file, void *data, Size size)
-{
-	read_at(file, Max(file->size - (int64) size, 0), data, size);
 }

@@ -37,16 +37,15 @@ typedef struct RunsortTapePlace
 	int64 in_extent;
 } RunsortTapePlace;
 
-/* Both count what they do in "stats".  A NULL file set makes a private file. */
-extern RunsortFile *runsort_file_create(FileSet *fileset, int participant,
-										ResourceOwner owner,
+/* The file counts what it does in "stats". */
+extern RunsortFile *runsort_file_create(ResourceOwner owner,
 										RunsortStats *stats);
-extern RunsortFile *runsort_file_open(FileSet *fileset, int participant,
-									  ResourceOwner owner, RunsortStats *stats);
 
 /* A stand-in for a file, through which one tape passes from start to end. */
 extern RunsortFile *runsort_file_for_stream(RunsortStream *stream);
-extern bool runsort_file_is_stream(const RunsortFile *file);
+
+/* The stream that "file" stands for.  NULL if it is a real file, or is NULL. */
+extern RunsortStream *runsort_file_stream(const RunsortFile *file);
 
 extern void runsort_file_close(RunsortFile *file);
 
@@ -62,11 +61,5 @@ extern RunsortTape runsort_tape_seek(RunsortFile *file, RunsortTape whole,
 /* With "give_back", the bytes read may be overwritten by the next write. */
 extern void runsort_tape_read(RunsortFile *file, RunsortTape *tape, void *data,
 							  Size size, bool give_back);
-
-/* The last bytes of a finished file, which tell another process of its tapes.
- */
-extern void runsort_file_write_trailer(RunsortFile *file, const void *data,
-									   Size size);
-extern void runsort_file_read_trailer(RunsortFile *file, void *data, Size size);
 
 #endif /* RUNSORT_TAPE_H */

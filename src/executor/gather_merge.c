@@ -19,8 +19,8 @@
 
 #include "compat.h"
 #include "executor/gather_merge.h"
-#include "executor/tuple_stream.h"
 #include "settings.h"
+#include "tuple_stream.h"
 
 /*
  * The workers' copy of the Sort has this width, which no planner would give.
@@ -117,17 +117,18 @@ runsort_gather_merge_fill(RunsortSortNode *node)
 
 	if (parallel_leader_participation || state->nworkers_launched == 0)
 		runsort_intake_drain(&node->intake, node->sort);
-	runsort_prepare_import(node->sort);
+	if (state->nworkers_launched > 0)
+		runsort_sort_early(node->sort);
 
 	for (int i = 0; i < state->nworkers_launched; i++)
 	{
+		TupleQueueReader *queue = state->pei->reader[i];
 		TupleTableSlot *slot = state->gm_slots[i + 1];
 		MinimalTuple tuple;
 
-		while ((tuple = TupleQueueReaderNext(state->pei->reader[i], false,
-											 NULL)) != NULL &&
-			   !runsort_tuple_stream_accept(&streams[nstreams], state->pei, i,
-											tuple))
+		while ((tuple = runsort_tuple_queue_next(queue)) != NULL &&
+			   !runsort_tuple_stream_accept(&streams[nstreams], queue,
+											RUNSORT_QUERY_QUEUE_SIZE, tuple))
 		{
 			slot_getallattrs(ExecStoreMinimalTuple(tuple, slot, false));
 			runsort_put(node->sort, slot->tts_values, slot->tts_isnull);

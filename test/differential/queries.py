@@ -187,7 +187,9 @@ def random_query(rng: Random, table: Table) -> Query:
     )
 
     # Below 1MB there is a fixed overhead, and wide rows add to any limit.
-    memory_limit = max(work_mem, 1024) * 1024 + 3 * table.widest_row
+    # So do the buffers of a collation's comparator, if it gets the long strings.
+    copies = 7 if "DISTINCT payload" in body else 3
+    memory_limit = max(work_mem, 1024) * 1024 + copies * table.widest_row
     engine = f"""\
 SET pg_runsort.enabled = on;
 SET pg_runsort.require = on;

@@ -127,6 +127,40 @@ $$;
 SELECT ok(spills('64kB'), 'the leader merges its runs on tape with the streams');
 SELECT ok(NOT spills('16MB'), 'or those in memory');
 
+-- Extra passes must leave the streams alone, or their rows would go to disk twice.
+CREATE FUNCTION temp_bytes(query text) RETURNS int8 LANGUAGE sql SET work_mem = '64kB' AS $$
+  SELECT digest(query);
+  SELECT temp_bytes FROM latest;
+$$;
+SET pg_runsort.merge_buffer = '8kB';
+SET max_parallel_workers = 0;
+SELECT temp_bytes('SELECT * FROM shared ORDER BY k, repeat(s, 20)') AS alone \gset
+RESET max_parallel_workers;
+SELECT cmp_ok(temp_bytes('SELECT * FROM shared ORDER BY k, repeat(s, 20)'), '<', (:alone * 1.2)::int8,
+              'together the processes write no more than one does');
+ALTER TABLE source SET (parallel_workers = 4);
+SET max_parallel_workers_per_gather = 4;
+SET pg_runsort.merge_buffer = '1GB';
+SELECT ok(NOT spills('64MB'), 'a stream reserves no more than it can use');
+RESET pg_runsort.merge_buffer;
+RESET max_parallel_workers_per_gather;
+ALTER TABLE source SET (parallel_workers = 2);
+
+-- The leader sorts its rows while it waits, and must not do so again if none arrive.
+CREATE FUNCTION counted_cmp(a int, b int) RETURNS int PARALLEL SAFE LANGUAGE plpgsql
+AS 'BEGIN RETURN btint4cmp(a, b); END';
+CREATE OPERATOR <<< (function = int4lt, leftarg = int, rightarg = int);
+CREATE OPERATOR === (function = int4eq, leftarg = int, rightarg = int);
+CREATE OPERATOR CLASS counted FOR TYPE int USING btree
+AS OPERATOR 1 <<<, OPERATOR 3 ===, FUNCTION 1 counted_cmp(int, int);
+SET track_functions = pl;
+BEGIN;
+SELECT digest('SELECT k FROM shared WHERE in_leader() ORDER BY k USING <<<') \gset
+SELECT ok(rows > 16 AND pg_stat_get_xact_function_calls('counted_cmp'::regproc) < 1.4 * rows * log(2, rows),
+          'the leader sorts its rows once')
+FROM latest;
+COMMIT;
+
 SET test.variant = 'workers alone';
 SET parallel_leader_participation = off;
 TABLE checks \gexec

@@ -1,6 +1,6 @@
 /*
  * tuple_stream.c
- *	  A stream of the engine's, carried by a parallel query's tuple queue.
+ *	  A stream of the engine's, carried by a parallel worker's tuple queue.
  *
  * Each message is a tuple of no columns, which no Sort would return, with some
  * of the stream's bytes after its header.
@@ -10,7 +10,8 @@
 #include "access/htup_details.h"
 #include "executor/executor.h"
 
-#include "executor/tuple_stream.h"
+#include "compat.h"
+#include "tuple_stream.h"
 
 #define HEADER_SIZE MAXALIGN(SizeofMinimalTupleHeader)
 
@@ -57,15 +58,22 @@ runsort_tuple_stream_send(Runsort *sort, DestReceiver *queue)
 	ExecDropSingleTupleTableSlot(sender.slot);
 }
 
+MinimalTuple
+runsort_tuple_queue_next(TupleQueueReader *queue)
+{
+	MinimalTuple tuple = TupleQueueReaderNext(queue, false, NULL);
+
+	/* An error is sent before the queue is left, but its signal may lag. */
+	if (tuple == NULL)
+		ProcessParallelMessages();
+	return tuple;
+}
+
 static void
 open_message(RunsortTupleStream *receiver, MinimalTuple message)
 {
 	if (message == NULL)
-	{
-		/* This raises the worker's own error, if it has one. */
-		ExecParallelFinish(receiver->parallel);
 		elog(ERROR, "parallel worker did not send all its rows");
-	}
 	receiver->unread = (const char *) message + HEADER_SIZE;
 	receiver->unread_size = message->t_len - HEADER_SIZE;
 }
@@ -78,10 +86,7 @@ receive_bytes(RunsortStream *stream, char *data, Size size)
 	for (Size part; size > 0; data += part, size -= part)
 	{
 		if (receiver->unread_size == 0)
-			open_message(
-				receiver,
-				TupleQueueReaderNext(
-					receiver->parallel->reader[receiver->worker], false, NULL));
+			open_message(receiver, runsort_tuple_queue_next(receiver->queue));
 		part = Min(size, receiver->unread_size);
 		memcpy(data, receiver->unread, part);
 		receiver->unread += part;
@@ -90,16 +95,15 @@ receive_bytes(RunsortStream *stream, char *data, Size size)
 }
 
 bool
-runsort_tuple_stream_accept(RunsortTupleStream *stream,
-							ParallelExecutorInfo *parallel, int worker,
-							MinimalTuple tuple)
+runsort_tuple_stream_accept(RunsortTupleStream *stream, TupleQueueReader *queue,
+							Size queue_size, MinimalTuple tuple)
 {
 	if ((tuple->t_infomask2 & HEAP_NATTS_MASK) != 0)
 		return false;
 
 	*stream = (RunsortTupleStream) {.stream.transfer = receive_bytes,
-									.parallel = parallel,
-									.worker = worker};
+									.stream.read_size = queue_size / 2,
+									.queue = queue};
 	open_message(stream, tuple);
 	return true;
 }
