@@ -224,8 +224,7 @@ copy_repeated_columns(RunsortHeapReader *reader, int count)
 	}
 }
 
-/* Read at least the first of these tuples, all from one page.  Returns how
- * many. */
+/* Read the first few of these tuples, all from one page.  Returns how many. */
 int
 runsort_heap_read(RunsortHeapReader *reader, const HeapTupleHeader *tuples,
 				  int count)
@@ -275,7 +274,9 @@ runsort_heap_read(RunsortHeapReader *reader, const HeapTupleHeader *tuples,
 			pass_uniform(reader, column, &cursor);
 	}
 	copy_repeated_columns(reader, count);
-	reader->reach = cursor.places[0] + cursor.offset - (const char *) tuples[0];
+	if (count > 0)
+		reader->reach =
+			cursor.places[0] + cursor.offset - (const char *) tuples[0];
 	return count;
 }
 

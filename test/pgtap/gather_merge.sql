@@ -149,10 +149,13 @@ ALTER TABLE source SET (parallel_workers = 2);
 -- The leader sorts its rows while it waits, and must not do so again if none arrive.
 CREATE FUNCTION counted_cmp(a int, b int) RETURNS int PARALLEL SAFE LANGUAGE plpgsql
 AS 'BEGIN RETURN btint4cmp(a, b); END';
+-- Only calls from an expression are counted.
+CREATE FUNCTION calling_cmp(a int, b int) RETURNS int PARALLEL SAFE LANGUAGE plpgsql
+AS 'BEGIN RETURN counted_cmp(a, b); END';
 CREATE OPERATOR <<< (function = int4lt, leftarg = int, rightarg = int);
 CREATE OPERATOR === (function = int4eq, leftarg = int, rightarg = int);
 CREATE OPERATOR CLASS counted FOR TYPE int USING btree
-AS OPERATOR 1 <<<, OPERATOR 3 ===, FUNCTION 1 counted_cmp(int, int);
+AS OPERATOR 1 <<<, OPERATOR 3 ===, FUNCTION 1 calling_cmp(int, int);
 SET track_functions = pl;
 BEGIN;
 SELECT digest('SELECT k FROM shared WHERE in_leader() ORDER BY k USING <<<') \gset
