@@ -96,6 +96,16 @@ def chdb_table(table: str, columns: list[Column], csv: Path) -> Iterator[Execute
 LOADERS = {"duckdb": duckdb_table, "chdb": chdb_table}
 
 
+def timings(execute: Execute, query: str, rounds: int) -> list[float]:
+    execute(query)
+    seconds = []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        execute(query)
+        seconds.append(time.perf_counter() - start)
+    return seconds
+
+
 def measure(case: Case, rounds: int) -> dict[str, list[float]]:
     """The timings of the rivals among a case's sides.  They take only the plain form."""
     wanted = [side for side in case.spec.sides if side in LOADERS]
@@ -108,10 +118,7 @@ def measure(case: Case, rounds: int) -> dict[str, list[float]]:
         columns = export(case, csv)
         for rival in wanted:
             with LOADERS[rival](case.table, columns, csv) as execute:
-                timings = []
-                for _ in range(1 + rounds):
-                    start = time.perf_counter()
-                    execute(case.timed())
-                    timings.append(time.perf_counter() - start)
-                samples[rival] = timings[1:]
+                samples[rival] = timings(execute, case.timed(), rounds)
+                if "floor" in case.spec.sides:
+                    samples[f"{rival} floor"] = timings(execute, case.timed(sort=False), rounds)
     return samples

@@ -11,7 +11,8 @@ from .stats import Comparison, Verdict
 from .tables import Table, duration, times
 
 COMPARISON_HEADERS = ["speed-up", "D", "S", "p"]
-YARDSTICKS = ["floor", "duckdb", "chdb"]
+YARDSTICKS = ["floor", "duckdb", "duckdb floor", "chdb", "chdb floor"]
+RIVALS = ["duckdb", "chdb"]
 # Cases that differ in these are never averaged together.
 SEPARATE_AXES = ["scale", "planted"]
 
@@ -101,6 +102,25 @@ def intervals(measurements: list[Measurement]) -> Table:
     )
 
 
+def against_rivals(measurements: list[Measurement]) -> list[str]:
+    """Compares each case with the rival that is faster on it."""
+    medians = [
+        {side: median(samples) for side, samples in m.samples.items() if samples}
+        for m in measurements
+        if m.has("on", "floor", *RIVALS)
+    ]
+    if not medians:
+        return []
+    best = [(m, min(RIVALS, key=m.__getitem__)) for m in medians]
+    speedup = geometric_mean(m[rival] / m["on"] for m, rival in best)
+    ours = sum(m["on"] - m["floor"] for m in medians)
+    theirs = sum(m[rival] - m[f"{rival} floor"] for m, rival in best)
+    return [
+        f"Against the faster rival in each case, the mean speed-up is {times(speedup)}.",
+        f"Less their floors, our sorts take {ours:.2f} s in all, and theirs {theirs:.2f} s.",
+    ]
+
+
 def yardsticks(measurements: list[Measurement]) -> Table:
     chosen = [m for m in measurements if any(m.has(side) for side in YARDSTICKS)]
     sides = [side for side in ["off", "on", *YARDSTICKS] if any(m.has(side) for m in chosen)]
@@ -111,7 +131,7 @@ def yardsticks(measurements: list[Measurement]) -> Table:
     if complete := [m for m in chosen if m.has(*sides)]:
         overall = (geometric_mean(median(m.samples[side]) for m in complete) for side in sides)
         rows.append(["geometric mean", *map(duration, overall)])
-    return Table("Yardsticks", ["case", *sides], rows)
+    return Table("Yardsticks", ["case", *sides], rows, against_rivals(chosen))
 
 
 def tables(measurements: list[Measurement]) -> list[Table]:
