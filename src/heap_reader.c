@@ -75,8 +75,7 @@ runsort_heap_reader_create(TupleDesc desc, const AttrNumber *attnums, int count,
 	return reader;
 }
 
-/* A constant length, or -1 to take the address, leaves no branch in the loop.
- */
+/* A length of -1 takes addresses.  A constant leaves no branch in the loop. */
 static pg_attribute_always_inline void
 fetch_each(RunsortHeapReader *reader, const RunsortHeapColumn *column,
 		   const Cursor *cursor, int length)

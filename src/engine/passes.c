@@ -29,6 +29,15 @@ reservation(const Runsort *sort, const RunsortRun *run)
 	return runsort_pool_share(&sort->order.layout, run, size);
 }
 
+/* The same for any run on tape whose largest row is this wide. */
+static Size
+tape_reservation(const Runsort *sort, uint32 widest)
+{
+	return runsort_pool_share(&sort->order.layout,
+							  &(RunsortRun) {.widest = widest},
+							  sort->budget.merge_buffer);
+}
+
 static Size
 total_reservation(const Runsort *sort)
 {
@@ -46,12 +55,14 @@ total_reservation(const Runsort *sort)
 static void
 prepare_whole_pool(Runsort *sort)
 {
-	Size largest = 0;
+	uint32 widest = 0;
 	Size needed;
 
 	for (int i = 0; i < sort->nruns; i++)
-		largest = Max(largest, reservation(sort, &sort->runs[i]));
-	needed = 2 * largest;
+		widest = Max(widest, sort->runs[i].widest);
+
+	/* A stream reserves less than the tape that it may be merged into. */
+	needed = 2 * tape_reservation(sort, widest);
 	if (needed > runsort_arena_limit(sort))
 		runsort_arena_replace(sort, needed + sort->budget.arena / 2);
 	else
@@ -128,8 +139,7 @@ merge_to_tape(Runsort *sort, Stretch stretch)
 				  (long long) merged.rows);
 }
 
-/* A stream is as long as all our own runs, and goes to tape as a last resort.
- */
+/* A stream may be as long as all our runs, so it goes to tape last. */
 static inline int
 merge_rank(const RunsortRun *run)
 {
@@ -195,8 +205,7 @@ runsort_passes_shorten_list(Runsort *sort)
 static void
 make_extra_passes(Runsort *sort)
 {
-	Size usual = runsort_pool_share(&sort->order.layout, &(RunsortRun) {0},
-									sort->budget.merge_buffer);
+	Size usual = tape_reservation(sort, 0);
 	Size fan_in = Max(sort->arena_size / usual, 2);
 	Size total;
 

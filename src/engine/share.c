@@ -2,9 +2,8 @@
  * share.c
  *	  Passing one process's sorted rows to another, for a parallel sort.
  *
- * A stream is a header, a flag for each column that says if it has NULLs, and
- * then a tape.  Only the same build of the library can
- * read it.
+ * A stream has a header, a flag for each column that says whether it has NULLs,
+ * and a tape.  Only the same build of the library can read it.
  */
 #include "postgres.h"
 
@@ -86,6 +85,7 @@ runsort_receive(Runsort *sort, RunsortStream *stream)
 	sort->stats.runs += header.stats.runs;
 	sort->stats.temp_bytes += header.stats.temp_bytes;
 	sort->stats.bytes_written += header.stats.bytes_written;
+	sort->stats.bytes_read += header.stats.bytes_written; /* by the end */
 	sort->order.repaired_rows += header.stats.repaired_rows;
 
 	caller_context = MemoryContextSwitchTo(sort->context);

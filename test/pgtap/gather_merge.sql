@@ -164,6 +164,20 @@ SELECT ok(rows > 16 AND pg_stat_get_xact_function_calls('counted_cmp'::regproc) 
 FROM latest;
 COMMIT;
 
+-- Each worker has a row of about half the memory, so only two runs merge at once.
+CREATE FUNCTION padding(wanted bool, size int) RETURNS text PARALLEL SAFE LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN repeat('x', CASE WHEN wanted AND NOT in_leader() THEN size ELSE 0 END);
+END $$;
+SET work_mem = '4MB';
+SET pg_runsort.merge_buffer = '1MB';
+SELECT format($$SELECT is(count(*), 10000::int8, 'rows of %s bytes')
+                FROM (SELECT k, padding(ctid::text LIKE '%%,1)' AND id < 1000, %1$s)
+                      FROM shared ORDER BY 1, 2 OFFSET 0) x$$, size)
+FROM generate_series(1900000, 2000000, 20000) size \gexec
+RESET pg_runsort.merge_buffer;
+RESET work_mem;
+
 SET test.variant = 'workers alone';
 SET parallel_leader_participation = off;
 TABLE checks \gexec

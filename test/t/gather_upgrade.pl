@@ -38,24 +38,26 @@ ANALYZE t;
 SET pg_runsort.enabled = off;
 $digest});
 
-# A leader that scans nothing spills only if it has to sort what it is sent.
+# With memory enough, the leader merges only if it is sent runs.
 my $line = q{
-SELECT rows, temp_bytes > 0 FROM pg_runsort_history WHERE id = last_line();};
+SELECT rows, merge_passes > 0 FROM pg_runsort_history WHERE id = last_line();};
 local $ENV{LIBRARIES} = $directory;
 local $ENV{OTHER} = $other;
 my @results = split /\n/, $node->safe_psql(
 	'postgres', qq{
 SET parallel_leader_participation = off;
+SET work_mem = '64MB';
 $digest $line
 \\! mv "\$OTHER/pg_runsort.so" "\$LIBRARIES"
 $digest $line
 RESET parallel_leader_participation;
+RESET work_mem;
 $digest $line});
 
 is_deeply([ splice @results, 0, 2 ],
-	[ $stock, '50000|f' ], 'workers of the same build send runs');
+	[ $stock, '50000|t' ], 'workers of the same build send runs');
 is_deeply([ splice @results, 0, 2 ],
-	[ $stock, '50000|t' ], 'the leader sorts the tuples of another build');
+	[ $stock, '50000|f' ], 'the leader sorts the tuples of another build');
 is_deeply(\@results, [ $stock, '50000|t' ], 'and does so along with its own');
 
 done_testing();
