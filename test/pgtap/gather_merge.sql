@@ -172,7 +172,7 @@ END $$;
 SET work_mem = '4MB';
 SET pg_runsort.merge_buffer = '1MB';
 SELECT format($$SELECT is(count(*), 10000::int8, 'rows of %s bytes')
-                FROM (SELECT k, padding(ctid::text LIKE '%%,1)' AND id < 1000, %1$s)
+                FROM (SELECT k, padding(id %% 40 = 1 AND id < 400, %1$s)
                       FROM shared ORDER BY 1, 2 OFFSET 0) x$$, size)
 FROM generate_series(1900000, 2000000, 20000) size \gexec
 RESET pg_runsort.merge_buffer;
