@@ -169,14 +169,12 @@ CREATE FUNCTION padding(wanted bool, size int) RETURNS text PARALLEL SAFE LANGUA
 BEGIN
   RETURN repeat('x', CASE WHEN wanted AND NOT in_leader() THEN size ELSE 0 END);
 END $$;
-SET work_mem = '4MB';
 SET pg_runsort.merge_buffer = '1MB';
-SELECT format($$SELECT is(count(*), 10000::int8, 'rows of %s bytes')
-                FROM (SELECT k, padding(id %% 40 = 1 AND id < 400, %1$s)
-                      FROM shared ORDER BY 1, 2 OFFSET 0) x$$, size)
+SELECT format('SELECT check_query(%L, %L, 10000, %L)', format('rows of %s bytes', size),
+              format('SELECT k FROM (SELECT k, padding(id %% 40 = 1 AND id < 400, %s)
+                                     FROM shared ORDER BY 1, 2 OFFSET 0) x', size), '4MB')
 FROM generate_series(1900000, 2000000, 20000) size \gexec
 RESET pg_runsort.merge_buffer;
-RESET work_mem;
 
 SET test.variant = 'workers alone';
 SET parallel_leader_participation = off;
