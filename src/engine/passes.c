@@ -162,9 +162,11 @@ choose_stretch(const Runsort *sort, Size excess)
 
 	for (int i = 0; i + 1 < sort->nruns; i++)
 	{
-		if (Max(merge_rank(&runs[i]), merge_rank(&runs[i + 1])) < merges)
+		int rank = Max(merge_rank(&runs[i]), merge_rank(&runs[i + 1]));
+
+		if (rank < merges)
 		{
-			merges = Max(merge_rank(&runs[i]), merge_rank(&runs[i + 1]));
+			merges = rank;
 			stretch.first = i;
 		}
 	}

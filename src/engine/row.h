@@ -80,17 +80,19 @@ runsort_layout_width(const RunsortLayout *layout)
 
 /*
  * A value passed by value is stored and loaded as a whole word, with its own
- * bytes first.  That spares a branch on its width.
+ * bytes first.  That spares a branch on its width.  Where the next bytes are
+ * already in use, store only its own "length".
  */
 static inline void
-runsort_row_store_word(const RunsortColumn *column, char *to, Datum value)
+runsort_row_store_word(const RunsortColumn *column, char *to, Datum value,
+					   Size length)
 {
 	uint64 word = value;
 
 #ifdef WORDS_BIGENDIAN
 	word <<= column->spare_bits;
 #endif
-	memcpy(to, &word, sizeof(word));
+	memcpy(to, &word, length);
 }
 
 static inline Datum
@@ -290,7 +292,7 @@ runsort_row_store(RunsortColumn *column, char *row, char *to,
 	}
 	if (column->by_value)
 	{
-		runsort_row_store_word(column, to, value);
+		runsort_row_store_word(column, to, value, sizeof(uint64));
 		return to + column->length;
 	}
 	if (runsort_row_is_short(column, value))

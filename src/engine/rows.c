@@ -20,14 +20,8 @@ store_words(const RunsortLayout *layout, const RunsortColumn *column,
 
 	values += column->index;
 	for (int i = 0; i < count; i++)
-	{
-		uint64 word = values[i * width];
-
-#ifdef WORDS_BIGENDIAN
-		word <<= column->spare_bits;
-#endif
-		memcpy(to + i * unit, &word, length);
-	}
+		runsort_row_store_word(column, to + i * unit, values[i * width],
+							   length);
 }
 
 static void
