@@ -37,7 +37,7 @@ typedef enum Step
 	STEP_NULL_FLAG,
 	STEP_VALUE, /* at its start: the codec decides how to go on */
 	STEP_WORDS,
-	STEP_COMPARATOR, /* a guessed key has no more to tell */
+	STEP_COMPARATOR, /* the codec has no more to tell */
 } Step;
 
 /* How far the rows of a group are known to agree within its first key. */
@@ -61,7 +61,7 @@ typedef struct WordRange
 	uint64 min;
 	uint64 max;
 	uint64 varying; /* the bits that are not the same in all words */
-	bool more;		/* some key has further words */
+	RunsortEncoded encoded;
 } WordRange;
 
 static void sort_from(RunsortSorting *sorting, RunsortGroup group, Progress at);
@@ -120,13 +120,14 @@ fetch_values(const WordReader *reader, const RunsortEntry *entries, int count,
 	}
 }
 
-/* Read the words of one chunk.  Returns whether any key has more. */
-static bool
+/* Read the words of one chunk. */
+static RunsortEncoded
 read_words(const WordReader *reader, const RunsortEntry *entries, int count,
 		   uint64 *pg_restrict words)
 {
 	RunsortKey *key = &reader->key->key;
 	Datum values[CHUNK];
+	RunsortEncoded encoded;
 
 	if (reader->at.step == STEP_NULL_FLAG)
 	{
@@ -135,11 +136,13 @@ read_words(const WordReader *reader, const RunsortEntry *entries, int count,
 			words[i] = runsort_row_is_null(
 				reader->key->column,
 				runsort_batch_row(&reader->sorting->batch, entries[i]));
-		return true;
+		return RUNSORT_KEYS_GO_ON;
 	}
 
 	fetch_values(reader, entries, count, values);
-	return key->codec->encode(key, values, count, reader->at.offset, words);
+	encoded = key->codec->encode(key, values, count, reader->at.offset, words);
+	runsort_call_memory_trim(reader->sorting->order->call_context);
+	return encoded;
 }
 
 static inline int
@@ -170,8 +173,12 @@ measure_words(const WordReader *reader, RunsortGroup group)
 		int count = chunk_length(group, first);
 		uint64 *kept = kept_words(reader, first, count);
 		uint64 *words = kept != NULL ? kept : buffer;
+		RunsortEncoded encoded =
+			read_words(reader, group.entries + first, count, words);
 
-		range.more |= read_words(reader, group.entries + first, count, words);
+		range.encoded = Max(range.encoded, encoded);
+		if (encoded == RUNSORT_KEYS_DECLINED)
+			break;
 		for (int i = 0; i < count; i++)
 		{
 			range.min = Min(range.min, words[i]);
@@ -289,14 +296,13 @@ pack_keys(RunsortSorting *sorting, RunsortGroup *group, Progress *at)
 	while (group->key < sorting->order->nkeys && used <= most)
 	{
 		RunsortOrderKey *key = &sorting->order->keys[group->key];
-		const RunsortCodec *codec = key->key.codec;
 		WordReader reader;
 		WordRange range;
 		int left_out = 0;
 
 		if (at->step == STEP_NULL_FLAG && !key->column->has_nulls)
 			at->step = STEP_VALUE;
-		if (at->step == STEP_VALUE && codec != NULL && codec->exact)
+		if (at->step == STEP_VALUE && key->key.exact)
 			at->step = STEP_WORDS;
 		if (!begin_reading(&reader, sorting, *group, *at))
 		{
@@ -307,6 +313,11 @@ pack_keys(RunsortSorting *sorting, RunsortGroup *group, Progress *at)
 			break;
 
 		range = measure_words(&reader, *group);
+		if (range.encoded == RUNSORT_KEYS_DECLINED)
+		{
+			at->step = STEP_COMPARATOR;
+			break;
+		}
 		if (range.varying != 0)
 			left_out = pack_words(&reader, *group, range, &used);
 
@@ -314,15 +325,15 @@ pack_keys(RunsortSorting *sorting, RunsortGroup *group, Progress *at)
 			at->step = STEP_VALUE;
 		else if (left_out > 0)
 		{
-			if (codec->any_offset)
+			if (key->key.codec->any_offset)
 				at->offset += (64 - left_out) / BITS_PER_BYTE;
 			break;
 		}
-		else if (range.more && range.varying == 0)
+		else if (range.encoded == RUNSORT_KEYS_GO_ON && range.varying == 0)
 			at->offset = skip_shared(&reader, *group, at->offset + 8);
-		else if (range.more)
+		else if (range.encoded == RUNSORT_KEYS_GO_ON)
 			at->offset += 8;
-		else if (codec->exact)
+		else if (key->key.exact)
 			go_to_next_key(group, at);
 		else
 			at->step = STEP_COMPARATOR;

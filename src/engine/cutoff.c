@@ -22,6 +22,22 @@ copy_row(const RunsortOrder *order, const char *row, MemoryContext context)
 				  row, size);
 }
 
+/*
+ * Compare a row with the cutoff, which may be a copy of it.  That would tie on
+ * every key, and so reach a comparator that two rows never need.
+ */
+static int
+compare_with_cutoff(const RunsortCutoff *cutoff, RunsortOrder *order,
+					const char *row)
+{
+	Size size = runsort_row_size(&order->layout, row);
+
+	if (size == runsort_row_size(&order->layout, cutoff->row) &&
+		memcmp(row, cutoff->row, size) == 0)
+		return 0;
+	return runsort_order_compare(order, 0, row, cutoff->row);
+}
+
 /* Make a row the cutoff, unless there is a better one. */
 void
 runsort_cutoff_lower(RunsortCutoff *cutoff, RunsortOrder *order,
@@ -29,7 +45,7 @@ runsort_cutoff_lower(RunsortCutoff *cutoff, RunsortOrder *order,
 {
 	if (cutoff->row != NULL)
 	{
-		if (runsort_order_compare(order, 0, row, cutoff->row) >= 0)
+		if (compare_with_cutoff(cutoff, order, row) >= 0)
 			return;
 		pfree(cutoff->row);
 		cutoff->row = NULL;
@@ -119,9 +135,9 @@ count_admitted(const RunsortCutoff *cutoff, RunsortOrder *order,
 	{
 		Size middle = low + (high - low) / 2;
 
-		if (runsort_order_compare(order, 0,
-								  runsort_batch_row(run, run->entries[middle]),
-								  cutoff->row) <= 0)
+		if (compare_with_cutoff(cutoff, order,
+								runsort_batch_row(run, run->entries[middle])) <=
+			0)
 			low = middle + 1;
 		else
 			high = middle;

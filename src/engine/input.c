@@ -17,9 +17,6 @@
 /* Trimming a full run must free this part of it, or it is better written. */
 #define MIN_TRIM_SHARE 8
 
-/* How often to free what comparators left behind while rejecting rows. */
-#define ROWS_PER_RESET 1024
-
 void
 runsort_input_begin(Runsort *sort)
 {
@@ -107,7 +104,8 @@ start_new_run(Runsort *sort, bool memory_full, Size needed)
 static pg_noinline void
 make_room(Runsort *sort, Size needed)
 {
-	MemoryContext caller_context = MemoryContextSwitchTo(sort->call_context);
+	MemoryContext caller_context =
+		MemoryContextSwitchTo(sort->order.call_context);
 
 	if (sort->open_rows >= sort->trim_rows)
 		trim_open_run(sort);
@@ -149,13 +147,12 @@ make_room(Runsort *sort, Size needed)
 static pg_noinline bool
 is_rejected(Runsort *sort, const Datum *values, const bool *isnull)
 {
-	MemoryContext caller_context = MemoryContextSwitchTo(sort->call_context);
+	MemoryContext caller_context =
+		MemoryContextSwitchTo(sort->order.call_context);
 	bool rejected =
 		runsort_cutoff_rejects(&sort->cutoff, &sort->order, values, isnull);
 
 	MemoryContextSwitchTo(caller_context);
-	if (sort->stats.rows % ROWS_PER_RESET == 0)
-		MemoryContextReset(sort->call_context);
 	return rejected;
 }
 

@@ -181,10 +181,10 @@ prefers_tree(const RunsortMerge *merge)
 {
 	for (int i = 0; i < merge->order->nkeys; i++)
 	{
-		const RunsortCodec *codec = merge->order->keys[i].key.codec;
+		const RunsortKey *key = &merge->order->keys[i].key;
 
-		if (codec == NULL ||
-			(!codec->exact && merge->nactive <= MAX_FAN_IN_UNGUESSED))
+		if (key->codec == NULL ||
+			(!key->exact && merge->nactive <= MAX_FAN_IN_UNGUESSED))
 			return true;
 	}
 	return false;

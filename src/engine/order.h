@@ -7,6 +7,7 @@
 
 #include "common/pg_prng.h"
 
+#include "call_memory.h"
 #include "engine/kernel.h"
 
 typedef struct RunsortOrderKey
@@ -22,6 +23,7 @@ typedef struct RunsortOrder
 	int nkeys;			 /* those in use at present */
 	int64 repaired_rows; /* misplaced by guessed keys */
 	pg_prng_state pivots;
+	MemoryContext call_context; /* current whenever rows are compared */
 } RunsortOrder;
 
 /*
@@ -37,11 +39,15 @@ runsort_order_compare_value(RunsortOrder *order, RunsortOrderKey *key,
 							const char *row, Datum value, bool isnull)
 {
 	bool row_isnull = runsort_row_is_null(key->column, row);
+	int result;
 
-	return ApplySortComparator(
+	Assert(CurrentMemoryContext == order->call_context);
+	result = ApplySortComparator(
 		row_isnull ? (Datum) 0 :
 					 runsort_row_value(&order->layout, key->column, row),
 		row_isnull, value, isnull, &key->key.ssup);
+	runsort_call_memory_trim(order->call_context);
+	return result;
 }
 
 /* Compare two rows on the keys from "first_key" on. */

@@ -63,14 +63,14 @@ materialize(Runsort *sort)
 static bool
 takes_many_rounds(const Runsort *sort)
 {
-	const RunsortCodec *codec = sort->order.keys[0].key.codec;
+	const RunsortKey *key = &sort->order.keys[0].key;
 	Size widest_rows = 0;
 
 	/* A merge would need room for a copy of each of these. */
 	for (int i = 0; i < sort->nruns; i++)
 		widest_rows += sort->runs[i].widest;
 
-	return codec != NULL && codec->exact && codec->skip_shared != NULL &&
+	return key->exact && key->codec->skip_shared != NULL &&
 		   widest_rows < sort->top / 1024;
 }
 
@@ -140,7 +140,7 @@ next_batch(Runsort *sort)
 	}
 
 	INSTR_TIME_SET_CURRENT(start);
-	caller_context = MemoryContextSwitchTo(sort->call_context);
+	caller_context = MemoryContextSwitchTo(sort->order.call_context);
 	found = runsort_passes_next_batch(sort, &sort->batch);
 	MemoryContextSwitchTo(caller_context);
 	runsort_add_time(sort, start);

@@ -103,7 +103,7 @@ begin_merge(Runsort *sort, Stretch stretch, char *space, bool to_tape)
 bool
 runsort_passes_next_batch(Runsort *sort, RunsortBatch *batch)
 {
-	MemoryContextReset(sort->call_context);
+	MemoryContextReset(sort->order.call_context);
 	return runsort_merge_next(&sort->merge, batch);
 }
 

@@ -144,7 +144,7 @@ runsort_runs_sort(Runsort *sort, RunsortRun *run, RunsortEntry *entries,
 	runsort_order_sort(&sort->order, &batch, from, to, scratch);
 
 	runsort_arena_note_use(sort, scratch.words + scratch.length);
-	MemoryContextReset(sort->call_context);
+	MemoryContextReset(sort->order.call_context);
 	batch.count = to;
 	return batch;
 }

@@ -11,24 +11,19 @@
 /* An arena up to this size is kept for the next sort. */
 #define MAX_KEPT_ARENA ((Size) 1 << 20)
 
-/* Blocks that doubled in size would soon outgrow the cost model's allowance. */
-#define CONTEXT_SIZES \
-	ALLOCSET_DEFAULT_MINSIZE, ALLOCSET_DEFAULT_INITSIZE, \
-		ALLOCSET_DEFAULT_INITSIZE
-
 Runsort *
 runsort_create(TupleDesc desc, const RunsortKeyDef *keys, int nkeys)
 {
-	MemoryContext context = AllocSetContextCreate(CurrentMemoryContext,
-												  "pg_runsort", CONTEXT_SIZES);
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "pg_runsort", RUNSORT_CONTEXT_SIZES);
 	MemoryContext caller_context = MemoryContextSwitchTo(context);
 	Runsort *sort = palloc0(sizeof(Runsort));
 	RunsortOrder *order = &sort->order;
 
 	Assert(nkeys > 0);
 	sort->context = context;
-	sort->call_context =
-		AllocSetContextCreate(context, "pg_runsort calls", CONTEXT_SIZES);
+	order->call_context = AllocSetContextCreate(context, "pg_runsort calls",
+												RUNSORT_CONTEXT_SIZES);
 	sort->nkeys = nkeys;
 
 	runsort_layout_init(&order->layout, desc, keys, nkeys);
@@ -81,7 +76,8 @@ runsort_begin(Runsort *sort, const RunsortOptions *options)
 void
 runsort_sort(Runsort *sort)
 {
-	MemoryContext caller_context = MemoryContextSwitchTo(sort->call_context);
+	MemoryContext caller_context =
+		MemoryContextSwitchTo(sort->order.call_context);
 
 	runsort_trace(sort, "took in %lld rows", (long long) sort->stats.rows);
 	runsort_runs_close_open(sort);
@@ -123,7 +119,7 @@ runsort_end(Runsort *sort)
 	close_files(sort);
 	runsort_cutoff_forget(&sort->cutoff);
 	runsort_arena_release(sort, MAX_KEPT_ARENA);
-	MemoryContextReset(sort->call_context);
+	MemoryContextReset(sort->order.call_context);
 	sort->nruns = 0;
 
 	runsort_trace(sort,

@@ -55,7 +55,8 @@ runsort_send(Runsort *sort, RunsortStream *stream)
 void
 runsort_sort_early(Runsort *sort)
 {
-	MemoryContext caller_context = MemoryContextSwitchTo(sort->call_context);
+	MemoryContext caller_context =
+		MemoryContextSwitchTo(sort->order.call_context);
 
 	runsort_runs_close_open(sort);
 	runsort_passes_sort_early(sort);
@@ -92,7 +93,7 @@ runsort_receive(Runsort *sort, RunsortStream *stream)
 	header.run.file = runsort_file_for_stream(stream);
 	sort->streams = lappend(sort->streams, header.run.file);
 
-	MemoryContextSwitchTo(sort->call_context);
+	MemoryContextSwitchTo(sort->order.call_context);
 	runsort_runs_close_open(sort);
 	runsort_runs_append(sort, header.run);
 	MemoryContextSwitchTo(caller_context);

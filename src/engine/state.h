@@ -62,9 +62,8 @@ typedef struct RunsortPosition
 struct Runsort
 {
 	RunsortOrder order;
-	int nkeys;					/* with those that only merges may need */
-	MemoryContext context;		/* all that the sort owns */
-	MemoryContext call_context; /* what comparators and codecs allocate */
+	int nkeys;			   /* with those that only merges may need */
+	MemoryContext context; /* all that the sort owns */
 	Size fixed_overhead;
 
 	/* Of the current sort. */

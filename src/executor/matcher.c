@@ -11,6 +11,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+#include "call_memory.h"
 #include "executor/matcher.h"
 
 /* A Datum's bits beyond the type's length depend on where it came from. */
@@ -29,6 +30,8 @@ runsort_matcher_init(RunsortMatcher *matcher, TupleDesc desc,
 					 const RunsortKeyDef *keys, int nkeys)
 {
 	matcher->context = CurrentMemoryContext;
+	matcher->call_context = AllocSetContextCreate(
+		CurrentMemoryContext, "pg_runsort equality", ALLOCSET_SMALL_SIZES);
 	matcher->keys = palloc0(nkeys * sizeof(RunsortMatcherKey));
 	matcher->nkeys = nkeys;
 
@@ -66,4 +69,18 @@ runsort_matcher_copy(RunsortMatcher *matcher, RunsortMatcherKey *key,
 	if (!isnull)
 		key->value = datumCopy(value, false, key->length);
 	MemoryContextSwitchTo(caller_context);
+}
+
+/* Ask the equality function about a remembered value.  Neither is NULL. */
+bool
+runsort_matcher_equals(RunsortMatcher *matcher, RunsortMatcherKey *key,
+					   Datum value)
+{
+	MemoryContext caller_context = MemoryContextSwitchTo(matcher->call_context);
+	bool equal = DatumGetBool(
+		FunctionCall2Coll(&key->equal, key->collation, key->value, value));
+
+	MemoryContextSwitchTo(caller_context);
+	runsort_call_memory_trim(matcher->call_context);
+	return equal;
 }

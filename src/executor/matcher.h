@@ -26,6 +26,7 @@ typedef struct RunsortMatcherKey
 typedef struct RunsortMatcher
 {
 	MemoryContext context;
+	MemoryContext call_context; /* for the equality functions */
 	RunsortMatcherKey *keys;
 	int nkeys;
 } RunsortMatcher;
@@ -37,6 +38,9 @@ extern void runsort_matcher_init(RunsortMatcher *matcher, TupleDesc desc,
 extern void runsort_matcher_copy(RunsortMatcher *matcher,
 								 RunsortMatcherKey *key, Datum value,
 								 bool isnull);
+
+extern bool runsort_matcher_equals(RunsortMatcher *matcher,
+								   RunsortMatcherKey *key, Datum value);
 
 static inline void
 runsort_matcher_remember(RunsortMatcher *matcher, const Datum *values,
@@ -71,8 +75,7 @@ runsort_matcher_matches(RunsortMatcher *matcher, const Datum *values,
 		else if (key->deciding_bits != 0)
 			equal = ((key->value ^ value) & key->deciding_bits) == 0;
 		else
-			equal = DatumGetBool(FunctionCall2Coll(&key->equal, key->collation,
-												   key->value, value));
+			equal = runsort_matcher_equals(matcher, key, value);
 		if (!equal)
 			return false;
 	}

@@ -12,7 +12,7 @@
 
 #include "key/codecs.h"
 
-static bool
+static RunsortEncoded
 encode_abbreviated(RunsortKey *key, const Datum *values, int count, Size offset,
 				   uint64 *words)
 {
@@ -31,7 +31,7 @@ encode_abbreviated(RunsortKey *key, const Datum *values, int count, Size offset,
 		else
 			words[i] = runsort_signed_word((int64) abbreviation);
 	}
-	return false;
+	return RUNSORT_KEYS_END;
 }
 
 static const RunsortCodec abbreviated_codec = {.encode = encode_abbreviated};

@@ -90,6 +90,19 @@ runsort_is_toasted(const struct varlena *value)
 	return VARATT_IS_EXTERNAL(value) || VARATT_IS_COMPRESSED(value);
 }
 
+/*
+ * Is this string known to have no zero byte?  Under a collation, such a byte
+ * hides the rest from some of core's comparisons and not from others.
+ */
+static inline bool
+runsort_is_plain_string(Datum value)
+{
+	const struct varlena *stored = (struct varlena *) DatumGetPointer(value);
+
+	return !runsort_is_toasted(stored) &&
+		   memchr(VARDATA_ANY(stored), 0, VARSIZE_ANY_EXHDR(stored)) == NULL;
+}
+
 /* All of a value's bytes.  Pair with runsort_bytes_close. */
 static pg_attribute_always_inline RunsortBytes
 runsort_bytes_open(Datum value, RunsortStringLayout layout)

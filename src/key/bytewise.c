@@ -2,11 +2,12 @@
  * bytewise.c
  *	  Exact keys for strings that compare byte by byte.
  *
- * Text has no zero bytes, so it is its own key.  In bytea and bit strings,
- * trailing zeros must differ from padding: each word of their key is a piece of
- * seven bytes, then the number of bits from that piece to the string's end,
- * capped at one more than a piece holds.  Unlike escaping, that lets us find
- * any word without reading those before it.
+ * Text is its own key.  It should have no zero bytes, though a cast can make
+ * one, and we decline any that could pass for padding.  In bytea and bit
+ *strings they are common, so each word of their key is a piece of seven bytes,
+ *then the number of bits from that piece to the string's end, capped at one
+ *more than a piece holds.  Unlike escaping, that lets us find any word without
+ *reading those before it.
  */
 #include "postgres.h"
 
@@ -17,11 +18,12 @@
 #define PIECE_BYTES (WORD_BYTES - 1)
 #define PIECE_BITS (PIECE_BYTES * BITS_PER_BYTE)
 
-static pg_attribute_always_inline bool
+static pg_attribute_always_inline RunsortEncoded
 encode_string(RunsortStringLayout layout, const Datum *values, int count,
 			  Size offset, uint64 *words)
 {
 	bool more = false;
+	bool ends_in_zero = false;
 
 	for (int i = 0; i < count; i++)
 	{
@@ -30,14 +32,16 @@ encode_string(RunsortStringLayout layout, const Datum *values, int count,
 
 		words[i] = runsort_load_padded(bytes.data, bytes.length);
 		more |= bytes.length > WORD_BYTES;
+		if (bytes.length > 0)
+			ends_in_zero |= bytes.data[Min(bytes.length, WORD_BYTES) - 1] == 0;
 		runsort_bytes_close(bytes);
 	}
-	return more;
+	return ends_in_zero ? RUNSORT_KEYS_DECLINED : runsort_encoded(more);
 }
 
 #define STRING_CODEC(name, layout) \
-	static bool encode_##name(RunsortKey *key, const Datum *values, int count, \
-							  Size offset, uint64 *words) \
+	static RunsortEncoded encode_##name(RunsortKey *key, const Datum *values, \
+										int count, Size offset, uint64 *words) \
 	{ \
 		return encode_string(layout, values, count, offset, words); \
 	} \
@@ -70,7 +74,7 @@ bit_string_length(Datum value)
 }
 
 /* "header" is VARBITHDRSZ for bit strings, and 0 for bytea. */
-static pg_attribute_always_inline bool
+static pg_attribute_always_inline RunsortEncoded
 encode_pieces(Size header, const Datum *values, int count, Size offset,
 			  uint64 *words)
 {
@@ -90,7 +94,7 @@ encode_pieces(Size header, const Datum *values, int count, Size offset,
 		more |= bits > PIECE_BITS;
 		runsort_bytes_close(bytes);
 	}
-	return more;
+	return runsort_encoded(more);
 }
 
 /* Words agree if their pieces do, and every string goes on after them. */
@@ -107,8 +111,8 @@ skip_pieces(Size header, Datum model, const Datum *values, int count,
 }
 
 #define PIECES_CODEC(name, header) \
-	static bool encode_##name(RunsortKey *key, const Datum *values, int count, \
-							  Size offset, uint64 *words) \
+	static RunsortEncoded encode_##name(RunsortKey *key, const Datum *values, \
+										int count, Size offset, uint64 *words) \
 	{ \
 		return encode_pieces(header, values, count, offset, words); \
 	} \

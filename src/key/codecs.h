@@ -17,11 +17,17 @@ runsort_signed_word(int64 value)
 	return (uint64) value ^ (UINT64CONST(1) << 63);
 }
 
+static inline RunsortEncoded
+runsort_encoded(bool more)
+{
+	return more ? RUNSORT_KEYS_GO_ON : RUNSORT_KEYS_END;
+}
+
 /* key.c */
 extern const RunsortCodec *runsort_codec_for(Oid compare, Oid collation);
 
 /* scalar.c */
-extern const RunsortCodec runsort_codec_bool;
+extern const RunsortCodec runsort_codec_boolean;
 extern const RunsortCodec runsort_codec_char;
 extern const RunsortCodec runsort_codec_int16;
 extern const RunsortCodec runsort_codec_int32;
@@ -57,6 +63,7 @@ extern const RunsortCodec runsort_codec_bits;
 extern const RunsortCodec runsort_codec_collated_text;
 extern const RunsortCodec runsort_codec_collated_bpchar;
 extern const RunsortCodec runsort_codec_collated_name;
+extern void runsort_collated_guard_comparator(RunsortKey *key);
 
 /* container.c */
 extern const RunsortCodec runsort_codec_array;

@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include "utils/fmgrprotos.h"
+
 #include "key/alphabet.h"
 #include "key/bytes.h"
 
@@ -132,7 +134,7 @@ append_ascii(const RunsortWeights *weights, const uint8 **cursor,
 	}
 }
 
-static pg_attribute_always_inline bool
+static pg_attribute_always_inline RunsortEncoded
 encode_collated(RunsortKey *key, RunsortStringLayout layout,
 				const Datum *values, int count, Size offset, uint64 *words)
 {
@@ -161,7 +163,7 @@ encode_collated(RunsortKey *key, RunsortStringLayout layout,
 		more |= filled > WORD_BYTES || cursor < end;
 		runsort_bytes_close(bytes);
 	}
-	return more;
+	return runsort_encoded(more);
 }
 
 /* Strings that start with the same characters start with the same weights. */
@@ -199,8 +201,8 @@ learn_collated(RunsortKey *key, RunsortStringLayout layout, const Datum *values,
 }
 
 #define COLLATED_CODEC(name, layout) \
-	static bool encode_##name(RunsortKey *key, const Datum *values, int count, \
-							  Size offset, uint64 *words) \
+	static RunsortEncoded encode_##name(RunsortKey *key, const Datum *values, \
+										int count, Size offset, uint64 *words) \
 	{ \
 		return encode_collated(key, layout, values, count, offset, words); \
 	} \
@@ -223,3 +225,41 @@ learn_collated(RunsortKey *key, RunsortStringLayout layout, const Datum *values,
 COLLATED_CODEC(text, LAYOUT_VARLENA);
 COLLATED_CODEC(bpchar, LAYOUT_BPCHAR);
 COLLATED_CODEC(name, LAYOUT_NAME);
+
+static pg_attribute_always_inline int
+compare_guarded(PGFunction compare, Datum a, Datum b, SortSupport ssup)
+{
+	if (likely(runsort_is_plain_string(a) && runsort_is_plain_string(b)))
+		return ((RunsortKey *) ssup)->support_comparator(a, b, ssup);
+	return DatumGetInt32(
+		DirectFunctionCall2Coll(compare, ssup->ssup_collation, a, b));
+}
+
+static int
+compare_text(Datum a, Datum b, SortSupport ssup)
+{
+	return compare_guarded(bttextcmp, a, b, ssup);
+}
+
+static int
+compare_bpchar(Datum a, Datum b, SortSupport ssup)
+{
+	return compare_guarded(bpcharcmp, a, b, ssup);
+}
+
+/*
+ * Sort support stops at a zero byte, where the operators may go on.  They are
+ * what index searches use, so such strings go to the operators' function.
+ */
+void
+runsort_collated_guard_comparator(RunsortKey *key)
+{
+	StaticAssertStmt(offsetof(RunsortKey, ssup) == 0,
+					 "a comparator finds its key by a cast");
+
+	key->support_comparator = key->ssup.comparator;
+	if (key->codec == &runsort_codec_collated_text)
+		key->ssup.comparator = compare_text;
+	else if (key->codec == &runsort_codec_collated_bpchar)
+		key->ssup.comparator = compare_bpchar;
+}

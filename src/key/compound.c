@@ -18,7 +18,7 @@
 /* Writes a value's whole key, and returns its length in words. */
 typedef Size (*KeyBuilder)(Datum value, uint64 *key);
 
-static pg_attribute_always_inline bool
+static pg_attribute_always_inline RunsortEncoded
 encode_with(KeyBuilder build, const Datum *values, int count, Size offset,
 			uint64 *words)
 {
@@ -33,13 +33,13 @@ encode_with(KeyBuilder build, const Datum *values, int count, Size offset,
 		words[i] = index < length ? key[index] : 0;
 		more |= index + 1 < length;
 	}
-	return more;
+	return runsort_encoded(more);
 }
 
 /* Define runsort_codec_NAME from build_NAME. */
 #define COMPOUND_CODEC(name) \
-	static bool encode_##name(RunsortKey *key, const Datum *values, int count, \
-							  Size offset, uint64 *words) \
+	static RunsortEncoded encode_##name(RunsortKey *key, const Datum *values, \
+										int count, Size offset, uint64 *words) \
 	{ \
 		return encode_with(build_##name, values, count, offset, words); \
 	} \

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "access/tupmacs.h"
+#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/rangetypes.h"
 #include "utils/typcache.h"
@@ -130,6 +131,7 @@ learn_parts(RunsortKey *key, const ContainerKind *kind, const Datum *values,
 {
 	bool news = false;
 
+	check_stack_depth();
 	for (int i = 0; i < count; i++)
 	{
 		Container *container = get_container(key, kind, values[i]);
@@ -147,34 +149,44 @@ learn_parts(RunsortKey *key, const ContainerKind *kind, const Datum *values,
 	return news;
 }
 
-static bool
+static RunsortEncoded
 encode_parts(RunsortKey *key, const ContainerKind *kind, const Datum *values,
 			 int count, Size offset, uint64 *words)
 {
-	Container *container = key->state;
-	const RunsortCodec *codec = container->part.codec;
-	bool more = false;
+	RunsortEncoded encoded = RUNSORT_KEYS_END;
 
-	memset(words, 0, count * sizeof(uint64));
-	for (int i = 0; i < count && codec != NULL; i++)
+	check_stack_depth();
+	for (int i = 0; i < count; i++)
 	{
-		void *value = PG_DETOAST_DATUM(values[i]);
+		Container *container = get_container(key, kind, values[i]);
+		const RunsortCodec *codec = container->part.codec;
+		void *value;
 		Datum part;
-		PartKind found = kind->leading_part(container->type, value, &part);
+		PartKind found;
 
+		if (codec == NULL)
+			return RUNSORT_KEYS_DECLINED;
+		value = PG_DETOAST_DATUM(values[i]);
+		found = kind->leading_part(container->type, value, &part);
 		if (found == PART_PRESENT)
-			more |=
+		{
+			RunsortEncoded one =
 				codec->encode(&container->part, &part, 1, offset, &words[i]);
-		else if (found == PART_HIGHEST)
-			words[i] = PG_UINT64_MAX;
+
+			encoded = Max(encoded, one);
+		}
+		else
+			words[i] = found == PART_HIGHEST ? PG_UINT64_MAX : 0;
 		free_if_copy(value, values[i]);
 	}
-	return more && offset + WORD_BYTES < MAX_PART_BYTES;
+	if (encoded == RUNSORT_KEYS_GO_ON && offset + WORD_BYTES >= MAX_PART_BYTES)
+		return RUNSORT_KEYS_END;
+	return encoded;
 }
 
 #define CONTAINER_CODEC(name) \
-	static bool encode_##name(RunsortKey *key, const Datum *values, int count, \
-							  Size offset, uint64 *words) \
+	static RunsortEncoded encode_##name(RunsortKey *key, const Datum *values, \
+										int count, Size offset, uint64 *words) \
 	{ \
 		return encode_parts(key, &name##_kind, values, count, offset, words); \
 	} \

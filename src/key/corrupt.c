@@ -36,14 +36,15 @@ runsort_corrupt_init(void)
  * The choice depends on where a value lies, so that equal values part.  Half of
  * the corrupted words are the same, so that unequal values tie.
  */
-static bool
+static RunsortEncoded
 encode_corruptly(RunsortKey *key, const Datum *values, int count, Size offset,
 				 uint64 *words)
 {
 	const CorruptCodec *corrupt = (const CorruptCodec *) key->codec;
-	bool more = corrupt->honest->encode(key, values, count, offset, words);
+	RunsortEncoded encoded =
+		corrupt->honest->encode(key, values, count, offset, words);
 
-	for (int i = 0; i < count; i++)
+	for (int i = 0; encoded != RUNSORT_KEYS_DECLINED && i < count; i++)
 	{
 		uint64 hash =
 			hash_bytes_extended((const unsigned char *) &words[i],
@@ -52,7 +53,7 @@ encode_corruptly(RunsortKey *key, const Datum *values, int count, Size offset,
 		if ((uint32) hash <= corrupt->share * PG_UINT32_MAX)
 			words[i] = (hash & 1) != 0 ? hash : 0;
 	}
-	return more;
+	return encoded;
 }
 
 const RunsortCodec *

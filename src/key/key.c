@@ -52,7 +52,7 @@ runsort_codec_for(Oid compare, Oid collation)
 	switch (compare)
 	{
 		case F_BTBOOLCMP:
-			return &runsort_codec_bool;
+			return &runsort_codec_boolean;
 		case F_BTCHARCMP:
 			return &runsort_codec_char;
 		case F_BTINT2CMP:
@@ -148,6 +148,9 @@ runsort_key_init(RunsortKey *key, const RunsortKeyDef *def)
 	key->codec = runsort_codec_for(compare, def->collation);
 	if (key->codec == NULL && OidIsValid(support))
 		runsort_key_try_abbreviation(key, support);
-	if (key->codec != NULL && !key->codec->exact)
+	runsort_collated_guard_comparator(key);
+
+	key->exact = key->codec != NULL && key->codec->exact;
+	if (key->codec != NULL && !key->exact)
 		key->codec = runsort_corrupt_codec(key->codec);
 }

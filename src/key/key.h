@@ -25,6 +25,14 @@ typedef struct RunsortKeyDef
 
 typedef struct RunsortKey RunsortKey;
 
+/* What came of encoding some values.  Of several calls, the greatest counts. */
+typedef enum RunsortEncoded
+{
+	RUNSORT_KEYS_END,	   /* no key goes on after these words */
+	RUNSORT_KEYS_GO_ON,	   /* some key does */
+	RUNSORT_KEYS_DECLINED, /* the words are void: use the comparator */
+} RunsortEncoded;
+
 /*
  * The methods get values as they were put, so possibly toasted.  They run in a
  * short-lived memory context, but must free what they allocate for each value.
@@ -33,11 +41,12 @@ typedef struct RunsortCodec
 {
 	/*
 	 * Set words[i] to the key bytes offset to offset + 7 of values[i], the
-	 * first being the most significant.  Returns whether the key of any of
-	 * these values goes on after that.
+	 * first being the most significant.  A codec declines a value that it
+	 * cannot place, or could only at undue cost.  That costs the values being
+	 * sorted with it their speed, so it is for rare cases.
 	 */
-	bool (*encode)(RunsortKey *key, const Datum *values, int count, Size offset,
-				   uint64 *words);
+	RunsortEncoded (*encode)(RunsortKey *key, const Datum *values, int count,
+							 Size offset, uint64 *words);
 
 	/*
 	 * Optional, for long keys.  The keys of "model" and of all the values are
@@ -52,7 +61,7 @@ typedef struct RunsortCodec
 	 * Optional, for guesses.  Sees a sample of the values before they are
 	 * encoded, and returns whether they held anything new, which calls for a
 	 * larger one. It may change the key of any value: the engine keeps no word
-	 * across it.
+	 * across it.  A value may be encoded although none has been learnt.
 	 */
 	bool (*learn)(RunsortKey *key, const Datum *values, int count);
 
@@ -64,6 +73,9 @@ typedef struct RunsortCodec
 	 * they are a guess, and the engine proves the order with the comparator.
 	 */
 	bool exact;
+
+	/* Is the key just the value, an integer?  That is taken without proof. */
+	bool plain_integer;
 } RunsortCodec;
 
 struct RunsortKey
@@ -71,6 +83,10 @@ struct RunsortKey
 	SortSupportData ssup;	   /* the comparator, with DESC and NULLS FIRST */
 	const RunsortCodec *codec; /* NULL if there is only the comparator */
 	void *state;			   /* the codec's own, in ssup.ssup_cxt */
+	bool exact;				   /* is there an exact codec, and is it trusted? */
+
+	/* The operator class's comparator, should a guard stand in front of it. */
+	int (*support_comparator)(Datum a, Datum b, SortSupport ssup);
 };
 
 /* Describe the key that an ordering operator ("<" or ">") stands for. */

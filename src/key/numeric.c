@@ -13,6 +13,9 @@
  *
  * The key of a negative number is the two's complement of its whole magnitude,
  * which unlike the inverse also ends in zeros.
+ *
+ * Numbers that agree for more than a few words go to the comparator, which
+ * detoasts them once and not for each word.
  */
 #include "postgres.h"
 
@@ -34,6 +37,10 @@
 #define EXPONENT_SHIFT 57
 #define MAX_EXPONENT 63
 #define MAX_PLAIN_WEIGHT 15
+#define MAX_WORDS 8
+
+/* The longer header, the digits of all words, and one to show any more. */
+#define MAX_READ_BYTES ((2 + MAX_WORDS * DIGITS_PER_WORD + 1) * sizeof(uint16))
 
 /* Infinity and NaN get weights that no finite number has. */
 #define INFINITY_WEIGHT (PG_INT16_MAX + 1)
@@ -157,14 +164,15 @@ magnitude_word(Number number, Size index, bool *more)
 	return (uint64) exponent << EXPONENT_SHIFT | fields << (small * FIELD_BITS);
 }
 
-static pg_attribute_always_inline bool
+static pg_attribute_always_inline RunsortEncoded
 encode_words(const Datum *values, int count, Size offset, uint64 *words)
 {
 	bool any_more = false;
 
 	for (int i = 0; i < count; i++)
 	{
-		RunsortBytes bytes = runsort_bytes_open(values[i], LAYOUT_VARLENA);
+		RunsortBytes bytes =
+			runsort_bytes_open_at(values[i], LAYOUT_VARLENA, 0, MAX_READ_BYTES);
 		Number number = parse_number(bytes);
 		bool more;
 		uint64 word = magnitude_word(number, offset / WORD_BYTES, &more);
@@ -175,13 +183,16 @@ encode_words(const Datum *values, int count, Size offset, uint64 *words)
 		any_more |= more;
 		runsort_bytes_close(bytes);
 	}
-	return any_more;
+	return runsort_encoded(any_more);
 }
 
-static bool
+static RunsortEncoded
 encode_numeric(RunsortKey *key, const Datum *values, int count, Size offset,
 			   uint64 *words)
 {
+	if (offset >= MAX_WORDS * WORD_BYTES)
+		return RUNSORT_KEYS_DECLINED;
+
 	/* Most numbers need only the first word, which gets a loop of its own. */
 	return offset == 0 ? encode_words(values, count, 0, words) :
 						 encode_words(values, count, offset, words);

@@ -10,9 +10,9 @@
 #include "key/bytes.h"
 
 /* Define runsort_codec_NAME from an expression for the key of "value". */
-#define ONE_WORD_CODEC(name, expression) \
-	static bool encode_##name(RunsortKey *key, const Datum *values, int count, \
-							  Size offset, uint64 *words) \
+#define ONE_WORD_CODEC(name, expression, is_integer) \
+	static RunsortEncoded encode_##name(RunsortKey *key, const Datum *values, \
+										int count, Size offset, uint64 *words) \
 	{ \
 		for (int i = 0; i < count; i++) \
 		{ \
@@ -20,10 +20,13 @@
 \
 			words[i] = offset == 0 ? (expression) : 0; \
 		} \
-		return false; \
+		return RUNSORT_KEYS_END; \
 	} \
-	const RunsortCodec runsort_codec_##name = {.encode = encode_##name, \
-											   .exact = true}
+	const RunsortCodec runsort_codec_##name = { \
+		.encode = encode_##name, .exact = true, .plain_integer = (is_integer)}
+
+#define INTEGER_CODEC(name, expression) ONE_WORD_CODEC(name, expression, true)
+#define SCALAR_CODEC(name, expression) ONE_WORD_CODEC(name, expression, false)
 
 #define FLOAT4_INFINITY (UINT64CONST(0x7F800000) << 32)
 #define FLOAT8_INFINITY (UINT64CONST(0x7FF00000) << 32)
@@ -57,15 +60,15 @@ raw_word(Datum value, Size length)
 	return runsort_load_padded((const uint8 *) DatumGetPointer(value), length);
 }
 
-ONE_WORD_CODEC(bool, (uint64) DatumGetBool(value) << 56);
-ONE_WORD_CODEC(char, (uint64) DatumGetUInt8(value) << 56);
-ONE_WORD_CODEC(int16, runsort_signed_word((int64) ((uint64) value << 48)));
-ONE_WORD_CODEC(int32, runsort_signed_word((int64) ((uint64) value << 32)));
-ONE_WORD_CODEC(int64, runsort_signed_word(DatumGetInt64(value)));
-ONE_WORD_CODEC(uint32, (uint64) value << 32);
-ONE_WORD_CODEC(uint64, DatumGetUInt64(value));
-ONE_WORD_CODEC(float4, float_word((uint64) value << 32, FLOAT4_INFINITY));
-ONE_WORD_CODEC(float8, float_word(DatumGetUInt64(value), FLOAT8_INFINITY));
-ONE_WORD_CODEC(tid, tid_word((ItemPointer) DatumGetPointer(value)));
-ONE_WORD_CODEC(macaddr, raw_word(value, sizeof(macaddr)));
-ONE_WORD_CODEC(macaddr8, raw_word(value, sizeof(macaddr8)));
+INTEGER_CODEC(boolean, (uint64) DatumGetBool(value) << 56);
+INTEGER_CODEC(char, (uint64) DatumGetUInt8(value) << 56);
+INTEGER_CODEC(int16, runsort_signed_word((int64) ((uint64) value << 48)));
+INTEGER_CODEC(int32, runsort_signed_word((int64) ((uint64) value << 32)));
+INTEGER_CODEC(int64, runsort_signed_word(DatumGetInt64(value)));
+INTEGER_CODEC(uint32, (uint64) value << 32);
+INTEGER_CODEC(uint64, DatumGetUInt64(value));
+SCALAR_CODEC(float4, float_word((uint64) value << 32, FLOAT4_INFINITY));
+SCALAR_CODEC(float8, float_word(DatumGetUInt64(value), FLOAT8_INFINITY));
+SCALAR_CODEC(tid, tid_word((ItemPointer) DatumGetPointer(value)));
+SCALAR_CODEC(macaddr, raw_word(value, sizeof(macaddr)));
+SCALAR_CODEC(macaddr8, raw_word(value, sizeof(macaddr8)));
