@@ -21,10 +21,15 @@ ALTER TABLE t SET (parallel_workers = 2);
 :try;
 RESET maintenance_work_mem;
 
--- A failed build leaves no index, or an invalid one if it was concurrent.
+-- A failed build leaves no index, or an invalid and empty one if it was concurrent.
 CREATE UNIQUE INDEX plain ON t (k);
 CREATE UNIQUE INDEX CONCURRENTLY concurrent ON t (k);
-SELECT indexrelid::regclass, indisvalid, indisready FROM pg_index WHERE indrelid = 't'::regclass;
+SELECT indexrelid::regclass, indisvalid, indisready, pg_relation_size(indexrelid) AS size
+FROM pg_index WHERE indrelid = 't'::regclass;
+ALTER TABLE t SET (parallel_workers = 0);
+CREATE UNIQUE INDEX CONCURRENTLY late ON t ((-k));
+SELECT pg_relation_size('late');
+ALTER TABLE t SET (parallel_workers = 2);
 SELECT count(*) AS temporary_files FROM pg_ls_tmpdir();
 
 -- Wherever in the order the pair lies, and so at every edge of a batch or page.

@@ -179,7 +179,7 @@ CREATE FUNCTION growing(new_labels int) RETURNS text LANGUAGE sql SET work_mem =
         FROM generate_series(1, 20000 + new_labels) i ORDER BY v OFFSET 0) s
 $$;
 SELECT growing(3);
-\set VERBOSITY terse
-SELECT growing(100);
+SELECT growing(100) = 'a b ' || string_agg('b100_' || i, ' ') || ' c d e f g' AS in_order
+FROM generate_series(1, 100) i;
 
 :teardown;

@@ -41,6 +41,25 @@ runsort_collation_is_c(Oid collation)
 #endif
 }
 
+/* Like repalloc_huge(), but returns NULL if there is no memory. */
+#include "utils/memdebug.h"
+#include "utils/memutils.h"
+static inline void *
+runsort_try_repalloc_huge(void *pointer, Size size)
+{
+#if PG_VERSION_NUM >= 160000
+	return repalloc_extended(pointer, size,
+							 MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
+#else
+	MemoryContext context = GetMemoryChunkContext(pointer);
+	void *moved = context->methods->realloc(context, pointer, size);
+
+	if (moved != NULL)
+		VALGRIND_MEMPOOL_CHANGE(context, pointer, moved, size);
+	return moved;
+#endif
+}
+
 /* 18 records a library's name and version; 15 wants _PG_init declared. */
 #if PG_VERSION_NUM >= 180000
 #define RUNSORT_MODULE_MAGIC \

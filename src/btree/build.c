@@ -39,6 +39,26 @@ report_end_of_scan(int64 index_tuples)
 	pgstat_progress_update_multi_param(lengthof(counters), counters, values);
 }
 
+/*
+ * Either a codec is wrong, and core will do better, or the comparator
+ * contradicts itself, which core lets pass.
+ */
+static IndexBuildResult *
+start_again_in_core(Relation heap, Relation index, IndexInfo *info,
+					RunsortHistoryLine *line)
+{
+	runsort_history_left_to_core(line,
+								 "its entries failed the check of their order");
+	ereport(
+		WARNING,
+		errmsg("building index \"%s\" again without pg_runsort",
+			   RelationGetRelationName(index)),
+		errdetail(
+			"The sorted entries were not in the order of the operator class."),
+		errhint("Please report this to the maintainers of pg_runsort."));
+	return btbuild(heap, index, info);
+}
+
 IndexBuildResult *
 runsort_build_index(Relation heap, Relation index, IndexInfo *info, Oid role)
 {
@@ -48,6 +68,7 @@ runsort_build_index(Relation heap, Relation index, IndexInfo *info, Oid role)
 	RunsortSpool spool;
 	MemoryContext context;
 	MemoryContext caller_context;
+	bool loaded;
 
 	if (RelationGetNumberOfBlocks(index) != 0)
 		elog(ERROR, "index \"%s\" already contains data",
@@ -70,15 +91,21 @@ runsort_build_index(Relation heap, Relation index, IndexInfo *info, Oid role)
 	runsort_sort(spool.sort);
 
 	report_phase(PROGRESS_BTREE_PHASE_LEAF_LOAD);
-	runsort_load_index(heap, index, info, spool.sort);
+	loaded = runsort_load_index(heap, index, info, &spool);
 
-	runsort_history_finish(&line, runsort_stats(spool.sort));
+	/* Workers do not end until their entries have been read. */
+	if (loaded)
+		runsort_history_finish(&line, runsort_stats(spool.sort));
+	else if (parallel)
+		runsort_skip(spool.sort, PG_INT64_MAX);
 	runsort_spool_end(&spool);
 	if (parallel)
 		runsort_parallel_end(parallel);
 
 	MemoryContextSwitchTo(caller_context);
 	MemoryContextDelete(context);
+	if (!loaded)
+		return start_again_in_core(heap, index, info, &line);
 
 	info->ii_BrokenHotChain |= spool.totals.broken_hot_chain;
 	result->heap_tuples = spool.totals.heap_tuples;

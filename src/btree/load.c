@@ -2,11 +2,15 @@
  * load.c
  *	  Turning the sorted rows into a btree's leaf tuples.
  *
- * Both uniqueness and deduplication compare an entry with an earlier one, so
- * two entries take turns at being the current one.
+ * The proof of the order, uniqueness and deduplication all compare an entry
+ *with an earlier one, so two entries take turns at being the current one.  The
+ * load_* functions return false at the first entry that is out of order, before
+ * it is written.
  */
 #include "postgres.h"
 
+#include "access/genam.h"
+#include "catalog/storage.h"
 #include "commands/progress.h"
 #include "miscadmin.h"
 #include "pgstat.h"
@@ -14,8 +18,8 @@
 
 #include "btree/entry.h"
 #include "btree/load.h"
+#include "btree/neighbours.h"
 #include "btree/tree.h"
-#include "btree/unique.h"
 
 /* Rows between progress reports and checks for interrupts. */
 #define REPORT_INTERVAL 256
@@ -27,12 +31,16 @@
 typedef struct Loader
 {
 	Runsort *sort;
+	const IndexInfo *info;
 	RunsortTree *tree;
+	RunsortNeighbours *neighbours;
+	bool proved; /* has the sort proved the order of every key? */
 	RunsortIndexLayout layout;
 	MemoryContext scratch; /* for what comparators leave behind */
 	int64 rows;
 	RunsortIndexEntry *current;
 	RunsortIndexEntry *earlier;
+	int64 last_locator; /* of the last entry that was compared */
 } Loader;
 
 static void
@@ -67,37 +75,111 @@ keep_entry(Loader *loader)
 	loader->current = spare;
 }
 
-static void
+/* Amend a comparison of keys: entries that tie must be in TID order. */
+static inline int
+mind_tids(Loader *loader, int order)
+{
+	int64 locator =
+		DatumGetInt64(loader->current->values[loader->layout.ncolumns]);
+
+	if (order == 0 && unlikely(locator <= loader->last_locator))
+		return 1;
+	loader->last_locator = locator;
+	return order;
+}
+
+/* Negative if the current entry has new keys; positive if it is out of order.
+ */
+static inline int
+compare_entries(Loader *loader)
+{
+	int order = -1;
+
+	if (likely(loader->rows > 1))
+		order = runsort_neighbours_compare(loader->neighbours, loader->earlier,
+										   loader->current);
+	return mind_tids(loader, order);
+}
+
+static inline bool
+is_in_order(Loader *loader)
+{
+	return (loader->proved ? mind_tids(loader, -1) : compare_entries(loader)) <=
+		   0;
+}
+
+static bool
 load_plain(Loader *loader)
 {
 	while (read_entry(loader))
+	{
+		if (unlikely(!is_in_order(loader)))
+			return false;
 		runsort_tree_add(loader->tree, &loader->current->data.tuple, 0);
+		keep_entry(loader);
+	}
+	return true;
+}
+
+/* The current entry is live, and has the keys of another: raise core's error.
+ */
+static pg_noinline void
+report_duplicate(Loader *loader)
+{
+	Relation index = loader->tree->index;
+	const char *name = RelationGetRelationName(index);
+
+	/* This is NULL if the user may not see the values. */
+	char *key = BuildIndexValueDescription(index, loader->current->values,
+										   loader->current->isnull);
+
+	/* The file will outlive the error.  Core would not have begun to fill it.
+	 */
+	if (loader->info->ii_Concurrent)
+		RelationTruncate(index, 0);
+
+	ereport(ERROR, (errcode(ERRCODE_UNIQUE_VIOLATION),
+					errmsg("could not create unique index \"%s\"", name),
+					key ? errdetail("Key %s is duplicated.", key) :
+						  errdetail("Duplicate keys exist."),
+					errtableconstraint(loader->tree->heap, name)));
+}
+
+/* Does a NULL make the current entry's keys distinct from all others? */
+static inline bool
+has_distinct_null(const Loader *loader)
+{
+	return !loader->info->ii_NullsNotDistinct &&
+		   memchr(loader->current->isnull, true,
+				  loader->info->ii_NumIndexKeyAttrs) != NULL;
 }
 
 /*
- * Each live entry is checked against the live one before it.  Core finds any
+ * Of entries with the same keys, only one may be live.  Core finds any
  * duplicate before it minds a tuple's size, so an oversized tuple waits until
  * the end to raise its error.
  */
-static void
-load_unique(Loader *loader, RunsortUnique *unique)
+static bool
+load_unique(Loader *loader)
 {
 	RunsortTree *tree = loader->tree;
 	IndexTuple oversized = NULL;
-	bool have_live = false;
+	bool have_live = false; /* with the current keys */
 
-	while (read_entry(loader))
+	for (; read_entry(loader); keep_entry(loader))
 	{
 		IndexTuple tuple = &loader->current->data.tuple;
 		int size = (int) IndexTupleSize(tuple);
+		bool live = !loader->current->dead;
+		int order = compare_entries(loader);
 
-		if (!loader->current->dead)
-		{
-			if (have_live)
-				runsort_unique_check(unique, loader->earlier, loader->current);
-			keep_entry(loader);
-			have_live = true;
-		}
+		if (unlikely(order > 0))
+			return false;
+		if (order < 0)
+			have_live = false;
+		else if (live && have_live && !has_distinct_null(loader))
+			report_duplicate(loader);
+		have_live |= live;
 
 		if (unlikely(oversized != NULL))
 			continue;
@@ -110,6 +192,7 @@ load_unique(Loader *loader, RunsortUnique *unique)
 
 	if (oversized)
 		runsort_tree_add(tree, oversized, 0);
+	return true;
 }
 
 /* Do the two entries have the same values, in the sense of datum_image_eq()? */
@@ -169,59 +252,77 @@ add_posting_tuple(RunsortTree *tree, RunsortIndexEntry *entry, int ntids)
 	runsort_tree_add(tree, tuple, size - key_size);
 }
 
-static void
-load_deduplicated(Loader *loader)
+static inline void
+add_entries(RunsortTree *tree, RunsortIndexEntry *first, int ntids)
 {
-	bool more = read_entry(loader);
-
-	while (more)
-	{
-		RunsortIndexEntry *first = loader->current;
-		int ntids = 1;
-
-		keep_entry(loader);
-		while ((more = read_entry(loader)) && images_are_equal(loader) &&
-			   posting_tuple_size(first, ntids + 1) <= MAX_POSTING_TUPLE_SIZE)
-			posting_list(first)[ntids++] = loader->current->data.tuple.t_tid;
-
-		if (ntids == 1)
-			runsort_tree_add(loader->tree, &first->data.tuple, 0);
-		else
-			add_posting_tuple(loader->tree, first, ntids);
-	}
+	if (ntids == 1)
+		runsort_tree_add(tree, &first->data.tuple, 0);
+	else if (ntids > 1)
+		add_posting_tuple(tree, first, ntids);
 }
 
-void
+/* The earlier entry is the first of those that are to share a tuple. */
+static bool
+load_deduplicated(Loader *loader)
+{
+	int ntids = 0;
+
+	while (read_entry(loader))
+	{
+		RunsortIndexEntry *first = loader->earlier;
+		bool same = ntids > 0 && images_are_equal(loader);
+
+		if (unlikely(same ? mind_tids(loader, 0) > 0 : !is_in_order(loader)))
+			return false;
+		if (same &&
+			posting_tuple_size(first, ntids + 1) <= MAX_POSTING_TUPLE_SIZE)
+			posting_list(first)[ntids++] = loader->current->data.tuple.t_tid;
+		else
+		{
+			add_entries(loader->tree, first, ntids);
+			keep_entry(loader);
+			ntids = 1;
+		}
+	}
+	add_entries(loader->tree, loader->earlier, ntids);
+	return true;
+}
+
+bool
 runsort_load_index(Relation heap, Relation index, const IndexInfo *info,
-				   Runsort *sort)
+				   const RunsortSpool *spool)
 {
 	Loader loader = {
-		.sort = sort,
+		.sort = spool->sort,
+		.info = info,
 		.tree = runsort_tree_begin(heap, index),
+		.neighbours = runsort_neighbours_begin(index, spool),
+		.proved = spool->proved_keys >= info->ii_NumIndexKeyAttrs,
 		.scratch =
 			AllocSetContextCreate(CurrentMemoryContext, "pg_runsort index load",
 								  ALLOCSET_DEFAULT_SIZES),
 		.current = palloc(sizeof(RunsortIndexEntry)),
 		.earlier = palloc(sizeof(RunsortIndexEntry)),
 	};
-	RunsortUnique *unique = NULL;
-	MemoryContext caller_context;
+	MemoryContext caller_context = MemoryContextSwitchTo(loader.scratch);
+	bool in_order;
 
 	runsort_entry_layout(&loader.layout, RelationGetDescr(index));
 
 	/* VACUUM FULL and CLUSTER clear ii_Unique, and so get deduplication. */
 	if (info->ii_Unique)
-		unique = runsort_unique_begin(heap, index, info->ii_NullsNotDistinct);
-
-	caller_context = MemoryContextSwitchTo(loader.scratch);
-	if (unique)
-		load_unique(&loader, unique);
+		in_order = load_unique(&loader);
 	else if (loader.tree->scan_key->allequalimage &&
 			 BTGetDeduplicateItems(index))
-		load_deduplicated(&loader);
+		in_order = load_deduplicated(&loader);
 	else
-		load_plain(&loader);
+		in_order = load_plain(&loader);
 	report_progress(&loader);
-	runsort_tree_finish(loader.tree);
+
+	if (in_order)
+		runsort_tree_finish(loader.tree);
+	else
+		RelationTruncate(index, 0);
 	MemoryContextSwitchTo(caller_context);
+	return in_order;
 }

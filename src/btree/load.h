@@ -7,10 +7,14 @@
 
 #include "nodes/execnodes.h"
 
-#include "engine/runsort.h"
+#include "btree/spool.h"
 
-/* Write the whole index from a spool's sort, which must be sorted. */
-extern void runsort_load_index(Relation heap, Relation index,
-							   const IndexInfo *info, Runsort *sort);
+/*
+ * Write the whole index from a spool, which must be sorted.  Returns false, and
+ * leaves the index's file empty, if the entries turn out not to be in order.
+ */
+extern bool runsort_load_index(Relation heap, Relation index,
+							   const IndexInfo *info,
+							   const RunsortSpool *spool);
 
 #endif /* RUNSORT_LOAD_H */

@@ -15,8 +15,8 @@
 #include "btree/spool.h"
 #include "settings.h"
 
-RunsortKeyDef
-runsort_spool_key(Relation index, int column)
+static RunsortKeyDef
+index_key(Relation index, int column)
 {
 	int16 options = index->rd_indoption[column];
 
@@ -45,7 +45,7 @@ create_sort(Relation index, bool by_locator)
 							  INT8OID, -1, 0);
 
 	for (int column = 0; column < nkeys; column++)
-		keys[column] = runsort_spool_key(index, column);
+		keys[column] = index_key(index, column);
 	if (by_locator)
 		keys[nkeys++] = (RunsortKeyDef) {.column = natts,
 										 .opfamily = INTEGER_BTREE_FAM_OID,
@@ -65,6 +65,7 @@ runsort_spool_begin(RunsortSpool *spool, Relation heap, Relation index,
 		.sort = create_sort(index, parallel || !share->tid_order),
 		.index_desc = RelationGetDescr(index),
 	};
+	spool->proved_keys = runsort_distrust_codecs(spool->sort);
 	for (int column = 0; column < spool->index_desc->natts; column++)
 	{
 		if (TupleDescAttr(spool->index_desc, column)->attlen == -1)

@@ -27,6 +27,7 @@ typedef struct RunsortScanTotals
 typedef struct RunsortSpool
 {
 	Runsort *sort;
+	int proved_keys; /* see runsort_distrust_codecs() */
 	RunsortScanTotals totals;
 	TupleDesc index_desc;
 	int nvarlenas;
@@ -41,7 +42,6 @@ typedef struct RunsortSpoolShare
 	bool tid_order;	  /* will its entries come in TID order? */
 } RunsortSpoolShare;
 
-extern RunsortKeyDef runsort_spool_key(Relation index, int column);
 extern void runsort_spool_begin(RunsortSpool *spool, Relation heap,
 								Relation index, const RunsortSpoolShare *share);
 extern void runsort_spool_put(RunsortSpool *spool, Datum *values, bool *isnull,

@@ -15,10 +15,13 @@
 #define MIN_ARENA_SIZE ((Size) 2048)
 
 /*
- * The sizes are the limit divided by powers of this.  Even if realloc copies,
- * the old and the new rows together then stay within the limit.
+ * The arena grows towards the limit in steps.  Small ones are few, to spare
+ * copying.  Middling ones double, so that even if realloc copies, the old and
+ * the new rows together stay within the limit.  Large ones add a quarter, so as
+ * to ask for little more than is used; realloc remaps those.
  */
-#define GROWTH 4
+#define MAX_SMALL_ARENA ((Size) 1 << 20)
+#define MAX_MIDDLING_ARENA ((Size) 80 << 20)
 
 /* Scratch space gets at least this part of the arena. */
 #define SCRATCH_SHARE 64
@@ -84,35 +87,72 @@ advise_on_pages(const Runsort *sort)
 #endif
 }
 
-static void
-resize(Runsort *sort, Size size)
+/* The step of growth before this one. */
+static Size
+previous_step(Size size)
 {
-	if (sort->top == 0)
-		runsort_arena_release(sort, 0);
-	if (sort->arena == NULL)
-		sort->arena =
-			MemoryContextAllocHuge(sort->context, size + RUNSORT_ROW_SLACK);
-	else
-		sort->arena = repalloc_huge(sort->arena, size + RUNSORT_ROW_SLACK);
+	if (size <= MAX_SMALL_ARENA)
+		return size / 4;
+	return round_to_huge_pages(size <= MAX_MIDDLING_ARENA ? size / 2 :
+															size - size / 5);
+}
+
+static void
+adopt(Runsort *sort, char *arena, Size size)
+{
+	sort->arena = arena;
 	sort->arena_size = size;
 	advise_on_pages(sort);
 }
 
+static void
+resize(Runsort *sort, Size size)
+{
+	char *arena;
+
+	if (sort->top == 0)
+	{
+		runsort_arena_release(sort, 0);
+		arena = MemoryContextAllocHuge(sort->context, size + RUNSORT_ROW_SLACK);
+	}
+	else
+		arena = repalloc_huge(sort->arena, size + RUNSORT_ROW_SLACK);
+	adopt(sort, arena, size);
+}
+
 /*
  * Grow the arena to at least "size", or as far as the limit allows.  Returns
- * false if it did not change.
+ * false if it did not change.  If the system refuses the memory, what we have
+ * becomes the limit.
  */
 bool
 runsort_arena_grow(Runsort *sort, Size size)
 {
 	Size step = runsort_arena_limit(sort);
+	char *arena;
 
 	if (sort->arena_size >= Min(size, step))
 		return false;
-	while (round_to_huge_pages(step / GROWTH) >= Max(size, MIN_ARENA_SIZE))
-		step = round_to_huge_pages(step / GROWTH);
-	resize(sort, step);
-	return true;
+	while (previous_step(step) >= Max(size, MIN_ARENA_SIZE))
+		step = previous_step(step);
+
+	/* No sort can make do with less than this. */
+	if (sort->arena_size < RUNSORT_MIN_ARENA)
+	{
+		resize(sort, step);
+		return true;
+	}
+
+	arena = runsort_try_repalloc_huge(sort->arena, step + RUNSORT_ROW_SLACK);
+	if (arena != NULL)
+		adopt(sort, arena, step);
+	else
+	{
+		runsort_cost_limit_arena(&sort->budget, sort->arena_size);
+		runsort_trace(sort, "was refused more than %zu kB",
+					  sort->arena_size / 1024);
+	}
+	return arena != NULL;
 }
 
 /* Give an empty arena this size: past the limit, if large rows need that. */

@@ -19,9 +19,6 @@
 #define NEAR_CACHE (512 * KB)
 #define FAR_CACHE (4 * MB)
 
-/* Bookkeeping gets this much on top of the least work_mem. */
-#define MIN_ARENA (56 * KB)
-
 /* For holes in the file, memory contexts, and what comparators allocate. */
 #define MISCELLANY (32 * KB)
 
@@ -42,6 +39,16 @@ clamp(Size value, Size least, Size most)
 	return Min(Max(value, least), most);
 }
 
+/* Set the arena's share, within which a merge must hold at least two runs. */
+void
+runsort_cost_limit_arena(RunsortBudget *budget, Size arena)
+{
+	Assert(arena >= RUNSORT_MIN_ARENA);
+	budget->arena = arena;
+	budget->merge_buffer =
+		Min(budget->merge_buffer, Min(arena / 5 * 2, MAX_PARTITION));
+}
+
 RunsortBudget
 runsort_cost_budget(const RunsortOptions *options, Size fixed_overhead)
 {
@@ -57,15 +64,14 @@ runsort_cost_budget(const RunsortOptions *options, Size fixed_overhead)
 
 	overhead = fixed_overhead + MISCELLANY + budget.write_buffer +
 			   budget.fences + budget.max_runs * sizeof(RunsortRun);
-	budget.arena = Max(memory, overhead + MIN_ARENA) - overhead;
 
 	/* Small reads cost less than the extra pass that they avoid. */
 	if (options->merge_buffer_kb > 0)
 		budget.merge_buffer = options->merge_buffer_kb * KB;
 	else
 		budget.merge_buffer = memory < MB ? BLCKSZ / 2 : BLCKSZ;
-	budget.merge_buffer =
-		Min(budget.merge_buffer, Min(budget.arena / 5 * 2, MAX_PARTITION));
+	runsort_cost_limit_arena(
+		&budget, Max(memory, overhead + RUNSORT_MIN_ARENA) - overhead);
 	return budget;
 }
 

@@ -7,6 +7,9 @@
 
 #include "engine/runsort.h"
 
+/* The least work_mem leaves this much, and bookkeeping comes on top of it. */
+#define RUNSORT_MIN_ARENA ((Size) 56 * 1024)
+
 /* The shares of one sort's memory limit, in bytes. */
 typedef struct RunsortBudget
 {
@@ -19,6 +22,7 @@ typedef struct RunsortBudget
 
 extern RunsortBudget runsort_cost_budget(const RunsortOptions *options,
 										 Size fixed_overhead);
+extern void runsort_cost_limit_arena(RunsortBudget *budget, Size arena);
 extern Size runsort_cost_run_size(const RunsortOptions *options,
 								  const RunsortBudget *budget,
 								  double expected_size);

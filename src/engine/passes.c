@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "engine/state.h"
@@ -62,11 +63,13 @@ prepare_whole_pool(Runsort *sort)
 		widest = Max(widest, sort->runs[i].widest);
 
 	/* A stream reserves less than the tape that it may be merged into. */
+	if (2 * tape_reservation(sort, widest) <= runsort_arena_limit(sort))
+		(void) runsort_arena_grow(sort, total_reservation(sort));
+
+	/* Failing to grow lowers the limit. */
 	needed = 2 * tape_reservation(sort, widest);
 	if (needed > runsort_arena_limit(sort))
 		runsort_arena_replace(sort, needed + sort->budget.arena / 2);
-	else
-		(void) runsort_arena_grow(sort, total_reservation(sort));
 }
 
 /* Start to merge, with the arena from "space" on as the pool. */
@@ -302,10 +305,14 @@ advise_memory(Runsort *sort)
 			errhidestmt(true));
 }
 
-/* Do all that must come before the last merge, and start it. */
-void
-runsort_passes_begin_last(Runsort *sort)
+/*
+ * Write and merge runs until the rest fit a pool, and get the memory for it.
+ * Returns false if there turned out to be less than the plan counted on.
+ */
+static bool
+prepare_last_pool(Runsort *sort)
 {
+	Size planned = sort->budget.arena;
 	Size wanted;
 
 	make_room_for_pool(sort);
@@ -314,12 +321,8 @@ runsort_passes_begin_last(Runsort *sort)
 		prepare_whole_pool(sort);
 		make_extra_passes(sort);
 	}
-	advise_memory(sort);
-
 	if (sort->options.run_size_kb == 0 && !sort->residents_sorted)
 		runsort_runs_coalesce(sort, sort->run_size);
-	for (int i = 0; i < sort->nruns; i++)
-		sort->stats.runs += runsort_run_in_memory(&sort->runs[i]);
 
 	wanted = runsort_cost_partition(&sort->options, &sort->budget, sort->nruns);
 	wanted = Min(wanted * sort->nruns, (Size) sort->closed_size);
@@ -328,6 +331,18 @@ runsort_passes_begin_last(Runsort *sort)
 		sort,
 		runsort_size_with_entries(MAXALIGN(sort->top), sort->closed_rows) +
 			wanted);
+	return sort->budget.arena == planned;
+}
+
+/* Do all that must come before the last merge, and start it. */
+void
+runsort_passes_begin_last(Runsort *sort)
+{
+	while (!prepare_last_pool(sort))
+		CHECK_FOR_INTERRUPTS();
+	advise_memory(sort);
+	for (int i = 0; i < sort->nruns; i++)
+		sort->stats.runs += runsort_run_in_memory(&sort->runs[i]);
 
 	begin_merge(sort, (Stretch) {0, sort->nruns},
 				runsort_passes_sort_residents(sort),

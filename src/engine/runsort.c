@@ -48,6 +48,38 @@ runsort_destroy(Runsort *sort)
 	MemoryContextDelete(sort->context);
 }
 
+int
+runsort_distrust_codecs(Runsort *sort)
+{
+	int proved = 0;
+
+	for (int i = 0; i < sort->nkeys; i++)
+	{
+		if (!runsort_key(sort, i)->exact)
+			proved = i + 1;
+	}
+
+	/* Checking those again would cost more than proving the keys before them.
+	 */
+	for (int i = 0; i < proved; i++)
+	{
+		RunsortKey *key = runsort_key(sort, i);
+
+		key->exact = runsort_key_is_plain_integer(key);
+	}
+	while (proved < sort->nkeys &&
+		   runsort_key_is_plain_integer(runsort_key(sort, proved)))
+		proved++;
+	return proved;
+}
+
+RunsortKey *
+runsort_key(Runsort *sort, int number)
+{
+	Assert(number >= 0 && number < sort->nkeys);
+	return &sort->order.keys[number].key;
+}
+
 void
 runsort_begin(Runsort *sort, const RunsortOptions *options)
 {

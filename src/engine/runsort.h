@@ -69,6 +69,17 @@ extern Runsort *runsort_create(TupleDesc desc, const RunsortKeyDef *keys,
 							   int nkeys);
 extern void runsort_destroy(Runsort *sort);
 
+/*
+ * For a caller that must not depend on any codec being right.  Returns the
+ * number of leading keys whose order is then the comparators' own work, or that
+ * of plain integers.  The other keys all have exact codecs, and are cheaper for
+ * the caller to check as it reads the rows.  Call it before the first begin.
+ */
+extern int runsort_distrust_codecs(Runsort *sort);
+
+/* One of the sort's keys, for its comparator. */
+extern RunsortKey *runsort_key(Runsort *sort, int number);
+
 /* Any temporary file will belong to the resource owner current at begin. */
 extern void runsort_begin(Runsort *sort, const RunsortOptions *options);
 extern void runsort_end(Runsort *sort);

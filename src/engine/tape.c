@@ -5,6 +5,9 @@
  * BufFile and LogicalTape move 8 kB at a time through buffers of their own.
  * Here the callers' buffers go straight to the server's file layer, which
  * still enforces temp_file_limit and removes the file after an error.
+ *
+ * Like a BufFile, the file is made of segments, each of which goes to the next
+ * of the temporary tablespaces.
  */
 #include "postgres.h"
 
@@ -16,6 +19,8 @@
 
 #include "compat.h"
 #include "engine/tape.h"
+
+#define SEGMENT_SIZE (INT64CONST(1) << 30)
 
 /* The most for one system call, so that a cancel is soon noticed. */
 #define MAX_TRANSFER ((Size) 8 << 20)
@@ -33,8 +38,9 @@
 
 struct RunsortFile
 {
-	File file;
-	RunsortStream *stream; /* if not NULL, there is no file */
+	List *segments; /* of File */
+	ResourceOwner owner;
+	RunsortStream *stream; /* if not NULL, there are no segments */
 	int64 size;
 	RunsortStats *stats;
 
@@ -52,13 +58,8 @@ RunsortFile *
 runsort_file_create(ResourceOwner owner, RunsortStats *stats)
 {
 	RunsortFile *file = palloc0(sizeof(RunsortFile));
-	ResourceOwner old_owner = CurrentResourceOwner;
 
-	CurrentResourceOwner = owner;
-	PrepareTempTablespaces();
-	file->file = OpenTemporaryFile(false);
-	CurrentResourceOwner = old_owner;
-
+	file->owner = owner;
 	file->stats = stats;
 	return file;
 }
@@ -81,11 +82,48 @@ runsort_file_stream(const RunsortFile *file)
 void
 runsort_file_close(RunsortFile *file)
 {
-	if (file->stream == NULL)
-		FileClose(file->file);
+	ListCell *cell;
+
+	foreach(cell, file->segments)
+		FileClose(lfirst_int(cell));
+	list_free(file->segments);
 	if (file->holes != NULL)
 		pfree(file->holes);
 	pfree(file);
+}
+
+static void
+add_segment(RunsortFile *file)
+{
+	MemoryContext caller_context =
+		MemoryContextSwitchTo(GetMemoryChunkContext(file));
+	ResourceOwner caller_owner = CurrentResourceOwner;
+
+	CurrentResourceOwner = file->owner;
+	PrepareTempTablespaces();
+	file->segments = lappend_int(file->segments, OpenTemporaryFile(false));
+	CurrentResourceOwner = caller_owner;
+	MemoryContextSwitchTo(caller_context);
+}
+
+/* The segment that holds this offset, which is created if need be. */
+static File
+segment_at(RunsortFile *file, int64 offset)
+{
+	int number = (int) (offset / SEGMENT_SIZE);
+
+	while (number >= list_length(file->segments))
+		add_segment(file);
+	return list_nth_int(file->segments, number);
+}
+
+/* How much of a transfer one system call should do. */
+static int
+step_size(int64 offset, Size size)
+{
+	Size in_segment = SEGMENT_SIZE - offset % SEGMENT_SIZE;
+
+	return (int) Min(Min(size, MAX_TRANSFER), in_segment);
 }
 
 /* Count a transfer where EXPLAIN (BUFFERS) and pg_stat_statements look. */
@@ -129,15 +167,16 @@ write_at(RunsortFile *file, int64 offset, const char *data, Size size)
 
 	while (size > 0)
 	{
+		File segment = segment_at(file, offset);
 		instr_time start = start_transfer();
-		int64 done = FileWrite(file->file, unconstify(char *, data),
-							   (int) Min(size, MAX_TRANSFER), offset,
+		int64 done = FileWrite(segment, unconstify(char *, data),
+							   step_size(offset, size), offset % SEGMENT_SIZE,
 							   WAIT_EVENT_BUFFILE_WRITE);
 
 		if (done <= 0)
 			ereport(ERROR, errcode_for_file_access(),
 					errmsg("could not write to file \"%s\": %m",
-						   FilePathName(file->file)));
+						   FilePathName(segment)));
 		count_transfer(&file->stats->bytes_written,
 					   &pgBufferUsage.temp_blks_written,
 					   &pgBufferUsage.temp_blk_write_time, done, start);
@@ -163,18 +202,19 @@ read_at(RunsortFile *file, int64 offset, char *data, Size size)
 
 	while (size > 0)
 	{
+		File segment = segment_at(file, offset);
 		instr_time start = start_transfer();
-		int64 done = FileRead(file->file, data, (int) Min(size, MAX_TRANSFER),
-							  offset, WAIT_EVENT_BUFFILE_READ);
+		int64 done = FileRead(segment, data, step_size(offset, size),
+							  offset % SEGMENT_SIZE, WAIT_EVENT_BUFFILE_READ);
 
 		if (done < 0)
 			ereport(ERROR, errcode_for_file_access(),
 					errmsg("could not read file \"%s\": %m",
-						   FilePathName(file->file)));
+						   FilePathName(segment)));
 		if (done == 0)
 			ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
 					errmsg("unexpected end of temporary file \"%s\"",
-						   FilePathName(file->file)));
+						   FilePathName(segment)));
 		count_transfer(&file->stats->bytes_read, &pgBufferUsage.temp_blks_read,
 					   &pgBufferUsage.temp_blk_read_time, done, start);
 		offset += done;

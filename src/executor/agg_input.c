@@ -2,17 +2,17 @@
  * agg_input.c
  *	  Sorting the input of an aggregate's transition state.
  *
- * To the Agg node, a diverted state is an ordinary one that needs no sort.  It
- * evaluates the FILTER and all the arguments, ORDER BY expressions included,
- * and calls collect_row in place of the transition function.
+ * To the Agg node, a diverted state is an ordinary one that needs no sort.  Its
+ * transition expression still evaluates the FILTER and all the arguments, but
+ * the step that would hand them to a tuplesort calls us instead.
  */
 #include "postgres.h"
 
+#include "catalog/pg_aggregate.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
-#include "catalog/pg_aggregate.h"
 
 #include "compat.h"
 #include "executor/agg_input.h"
@@ -76,7 +76,7 @@ at_group_end(Datum arg)
 }
 
 static pg_noinline void
-begin_group(RunsortAggGroup *group, FunctionCallInfo fcinfo)
+begin_group(RunsortAggGroup *group)
 {
 	AggStatePerTrans trans = group->input->trans;
 	Plan *plan = group->input->state->ss.ps.plan;
@@ -94,31 +94,96 @@ begin_group(RunsortAggGroup *group, FunctionCallInfo fcinfo)
 	group->sorted = false;
 
 	/* This also runs at a rescan, and at the node's end. */
-	AggRegisterCallback(fcinfo, at_group_end, PointerGetDatum(group));
+	RegisterExprContextCallback(group->context, at_group_end,
+								PointerGetDatum(group));
 }
 
-static Datum
-collect_row(PG_FUNCTION_ARGS)
+static inline void
+collect(ExprEvalStep *step, const Datum *values, const bool *isnull)
 {
-	RunsortAggInput *input = fcinfo->flinfo->fn_extra;
-	RunsortAggGroup *group = &input->groups[input->state->current_set];
-	int ncolumns = PG_NARGS() - 1;
-
-	fcinfo->isnull = PG_ARGISNULL(0);
-
-	for (int i = 0; i < ncolumns; i++)
-	{
-		if (PG_ARGISNULL(i + 1) && i < input->strict_columns)
-			return PG_GETARG_DATUM(0);
-		input->values[i] = PG_GETARG_DATUM(i + 1);
-		input->isnull[i] = PG_ARGISNULL(i + 1);
-	}
+	RunsortAggGroup *group = step->d.cparam.paramarg;
 
 	if (unlikely(group->rows == 0))
-		begin_group(group, fcinfo);
+		begin_group(group);
 	group->rows++;
-	runsort_put(group->sort, input->values, input->isnull);
-	return PG_GETARG_DATUM(0);
+	runsort_put(group->sort, values, isnull);
+}
+
+static inline AggStatePerTrans
+trans_of(const ExprEvalStep *step)
+{
+	return ((RunsortAggGroup *) step->d.cparam.paramarg)->input->trans;
+}
+
+/* Each of these finds the row where the step that it replaces would. */
+static void
+collect_datum(ExprState *expr, ExprEvalStep *step, ExprContext *context)
+{
+	collect(step, step->resvalue, step->resnull);
+}
+
+static void
+collect_tuple(ExprState *expr, ExprEvalStep *step, ExprContext *context)
+{
+	TupleTableSlot *slot = trans_of(step)->sortslot;
+
+	collect(step, slot->tts_values, slot->tts_isnull);
+}
+
+/* Like ordered_set_transition(), this skips NULLs. */
+static void
+collect_argument(ExprState *expr, ExprEvalStep *step, ExprContext *context)
+{
+	NullableDatum *argument = &trans_of(step)->transfn_fcinfo->args[1];
+
+	if (!argument->isnull)
+		collect(step, &argument->value, &argument->isnull);
+}
+
+static ExecEvalSubroutine
+collector_for(ExprEvalOp opcode)
+{
+	switch (opcode)
+	{
+		case EEOP_AGG_ORDERED_TRANS_DATUM:
+			return collect_datum;
+		case EEOP_AGG_ORDERED_TRANS_TUPLE:
+			return collect_tuple;
+		case EEOP_AGG_PLAIN_TRANS_BYVAL:
+			return collect_argument;
+		default:
+			return NULL;
+	}
+}
+
+/*
+ * The expression is edited, because building it again would set up each of its
+ * SubPlans twice.  Any machine code has the old steps, so it is interpreted.
+ */
+void
+runsort_agg_input_redirect(ExprState *expr, RunsortAggInput *const *inputs)
+{
+	for (int i = 0; i < expr->steps_len; i++)
+	{
+		ExprEvalStep *step = &expr->steps[i];
+		ExprEvalOp opcode = ExecEvalStepOp(expr, step);
+		ExecEvalSubroutine collector = collector_for(opcode);
+
+		if (collector != NULL && inputs[step->d.agg_trans.transno] != NULL)
+		{
+			RunsortAggGroup *group = &inputs[step->d.agg_trans.transno]
+										  ->groups[step->d.agg_trans.setno];
+
+			opcode = EEOP_PARAM_CALLBACK;
+			memset(&step->d, 0, sizeof(step->d));
+			step->d.cparam.paramfunc = collector;
+			step->d.cparam.paramarg = group;
+		}
+		step->opcode = opcode;
+	}
+	expr->flags &=
+		~(EEO_FLAG_INTERPRETER_INITIALIZED | EEO_FLAG_DIRECT_THREADED);
+	ExecReadyInterpretedExpr(expr);
 }
 
 RunsortAggGroup *
@@ -147,34 +212,16 @@ runsort_agg_input_divert(AggState *state, AggStatePerTrans trans,
 						 RunsortHistoryLine *history)
 {
 	RunsortAggInput *input = palloc0(sizeof(RunsortAggInput));
-	FmgrInfo *collector = palloc0(sizeof(FmgrInfo));
 	int nsets = Max(state->maxsets, 1);
-	int nargs = trans->numInputs + 1;
 
 	input->state = state;
 	input->trans = trans;
 	input->history = history;
-	input->transition = trans->transfn_fcinfo;
-	input->values = palloc(trans->numInputs * sizeof(Datum));
-	input->isnull = palloc(trans->numInputs * sizeof(bool));
-	input->groups = palloc0(nsets * sizeof(RunsortAggGroup));
+	input->groups = palloc(nsets * sizeof(RunsortAggGroup));
 	for (int i = 0; i < nsets; i++)
-		input->groups[i].input = input;
+		input->groups[i] = (RunsortAggGroup) {.input = input,
+											  .context = state->aggcontexts[i]};
 
-	/* ordered_set_transition is not strict, but it too skips NULLs. */
-	if (trans->transfn.fn_strict ||
-		AGGKIND_IS_ORDERED_SET(trans->aggref->aggkind))
-		input->strict_columns = trans->numTransInputs;
-
-	collector->fn_addr = collect_row;
-	collector->fn_nargs = (short) nargs;
-	collector->fn_extra = input;
-	collector->fn_mcxt = CurrentMemoryContext;
-
-	trans->transfn_fcinfo = palloc0(SizeForFunctionCallInfo(nargs));
-	InitFunctionCallInfoData(*trans->transfn_fcinfo, collector, nargs,
-							 trans->aggCollation, (Node *) state, NULL);
-	trans->numTransInputs = trans->numInputs;
 	runsort_agg_forgo_sort(trans);
 	return input;
 }

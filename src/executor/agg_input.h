@@ -5,6 +5,7 @@
 #ifndef RUNSORT_AGG_INPUT_H
 #define RUNSORT_AGG_INPUT_H
 
+#include "executor/execExpr.h"
 #include "executor/nodeAgg.h"
 
 #include "engine/block.h"
@@ -17,8 +18,9 @@ typedef struct RunsortAggInput RunsortAggInput;
 typedef struct RunsortAggGroup
 {
 	RunsortAggInput *input;
-	Runsort *sort; /* NULL until first needed, then reused */
-	int64 rows;	   /* 0 unless the sort has begun and not ended */
+	ExprContext *context; /* core's, which is shut down when the group ends */
+	Runsort *sort;		  /* NULL until first needed, then reused */
+	int64 rows;			  /* 0 unless the sort has begun and not ended */
 	bool sorted;
 } RunsortAggGroup;
 
@@ -30,13 +32,6 @@ struct RunsortAggInput
 	RunsortHistoryLine *history; /* the plan node's */
 	RunsortAggGroup *groups;	 /* one for each grouping set */
 
-	/* The call of the aggregate's own transition function. */
-	FunctionCallInfo transition;
-
-	int strict_columns; /* a NULL in these leading ones drops the row */
-	Datum *values;		/* room for one row */
-	bool *isnull;
-
 	/* Set up with the first sort. */
 	TupleDesc desc;
 	RunsortKeyDef *keys;
@@ -47,11 +42,15 @@ struct RunsortAggInput
 
 /*
  * Make a transition state collect its rows in our sorts, and otherwise keep its
- * initial value.  The node's transition expressions must then be built anew.
+ * initial value.  The node's transition expressions must then be redirected.
  */
 extern RunsortAggInput *runsort_agg_input_divert(AggState *state,
 												 AggStatePerTrans trans,
 												 RunsortHistoryLine *history);
+
+/* "inputs" has, by transition number, each diverted state's input, or NULL. */
+extern void runsort_agg_input_redirect(ExprState *expr,
+									   RunsortAggInput *const *inputs);
 
 /*
  * For final functions: the current group, sorted and at its start, or NULL if

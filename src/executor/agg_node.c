@@ -3,16 +3,15 @@
  *	  The sorts inside an Agg node, run by the engine.
  *
  * Core still runs the node: its groups, grouping sets, filters and rescans.
- * For each transition state that would sort, we replace the calls of two
- * functions.  The transition function's collects the rows (agg_input.c), and
- * the final function's reads them in order (agg_ordered.c, agg_ordered_set.c).
+ * For each transition state that would sort, we replace two calls.  That of the
+ * transition collects the rows (agg_input.c), and that of the final function
+ * reads them in order (agg_ordered.c, agg_ordered_set.c).
  * Only this execution's state changes, and the catalogs know nothing of it.
  */
 #include "postgres.h"
 
 #include "catalog/pg_aggregate.h"
 #include "executor/executor.h"
-#include "jit/jit.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
@@ -94,26 +93,6 @@ replace_final_function(AggStatePerAgg aggregate, RunsortAggInput *input)
 		aggregate->finalfn_oid = aggregate->aggref->aggfnoid;
 }
 
-/* JIT finds a function by its OID, and ours have none: so interpret these. */
-static void
-rebuild_transitions(AggState *state)
-{
-	EState *estate = state->ss.ps.state;
-	int jit_flags = estate->es_jit_flags;
-
-	estate->es_jit_flags = PGJIT_NONE;
-	for (int i = 0; i < state->numphases; i++)
-	{
-		AggStatePerPhase phase = &state->phases[i];
-
-		if (phase->evaltrans == NULL)
-			continue;
-		phase->evaltrans = ExecBuildAggTrans(state, phase, true, false, false);
-		phase->evaltrans_cache[0][0] = phase->evaltrans;
-	}
-	estate->es_jit_flags = jit_flags;
-}
-
 void
 runsort_agg_node_attach(AggState *state)
 {
@@ -121,6 +100,7 @@ runsort_agg_node_attach(AggState *state)
 										 .role = GetUserId()};
 	RunsortHistoryLine declined = new_line;
 	RunsortHistoryLine *history = NULL;
+	RunsortAggInput **inputs = NULL;
 
 	if (state->numphases > FIRST_RESORTED_PHASE)
 		runsort_history_left_to_core(
@@ -128,7 +108,6 @@ runsort_agg_node_attach(AggState *state)
 
 	for (int transno = 0; transno < state->numtrans; transno++)
 	{
-		RunsortAggInput *input;
 		const char *reason;
 
 		if (!sorts_input(&state->pertrans[transno]))
@@ -145,16 +124,20 @@ runsort_agg_node_attach(AggState *state)
 		{
 			history = palloc(sizeof(RunsortHistoryLine));
 			*history = new_line;
+			inputs = palloc0(state->numtrans * sizeof(RunsortAggInput *));
 		}
-		input =
+		inputs[transno] =
 			runsort_agg_input_divert(state, &state->pertrans[transno], history);
 		for (int i = 0; i < state->numaggs; i++)
 		{
 			if (state->peragg[i].transno == transno)
-				replace_final_function(&state->peragg[i], input);
+				replace_final_function(&state->peragg[i], inputs[transno]);
 		}
 	}
 
-	if (history != NULL)
-		rebuild_transitions(state);
+	for (int i = 0; inputs != NULL && i < state->numphases; i++)
+	{
+		if (state->phases[i].evaltrans != NULL)
+			runsort_agg_input_redirect(state->phases[i].evaltrans, inputs);
+	}
 }

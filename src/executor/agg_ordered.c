@@ -27,7 +27,7 @@ advance(RunsortAggInput *input, AggStatePerGroup result)
 {
 	AggState *state = input->state;
 	AggStatePerTrans trans = input->trans;
-	FunctionCallInfo call = input->transition;
+	FunctionCallInfo call = trans->transfn_fcinfo;
 	Datum value;
 
 	if (unlikely(result->transValueIsNull) && trans->transfn.fn_strict)

@@ -89,6 +89,12 @@ struct RunsortKey
 	int (*support_comparator)(Datum a, Datum b, SortSupport ssup);
 };
 
+static inline bool
+runsort_key_is_plain_integer(const RunsortKey *key)
+{
+	return key->codec != NULL && key->codec->plain_integer;
+}
+
 /* Describe the key that an ordering operator ("<" or ">") stands for. */
 extern RunsortKeyDef runsort_key_from_operator(int column, Oid sort_operator,
 											   Oid collation, bool nulls_first);

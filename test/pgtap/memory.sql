@@ -1,5 +1,5 @@
 -- A sort stays within work_mem, by its own account and by the server's.
-SELECT plan((SELECT 3 * count(*)::int FROM shapes) + 4 + 3 + 2 + 2 * 8);
+SELECT plan((SELECT 3 * count(*)::int FROM shapes) + 4 + 3 + 2 + 2 * 8 + 4 * 2);
 
 SELECT cmp_ok(peak_memory, '<=', bytes(work_mem), format('%s in %s', name, work_mem))
 FROM shapes, unnest('{1MB,2500kB,8MB}'::text[]) work_mem, sorted(query, work_mem);
@@ -70,5 +70,25 @@ SELECT measured_peak('k::text COLLATE "C", id', '1MB', true) \gset
 SELECT check_peak(columns, work_mem, scrollable)
 FROM (VALUES ('k, id'), ('k::text COLLATE "C", id')) c(columns),
      (VALUES ('1MB'), ('4MB')) m(work_mem), (VALUES (false), (true)) s(scrollable);
+
+-- A range's equality function leaves behind its copy of any value with a short header.
+CREATE TABLE ranges AS SELECT id, k, int8range(id / 300, 9999) AS r FROM t;
+CREATE INDEX ON ranges (r);
+ANALYZE ranges;
+CREATE FUNCTION check_leak(query text, expected_kind text) RETURNS SETOF text LANGUAGE plpgsql
+SET work_mem = '1MB' AS $$
+BEGIN
+  PERFORM set_config('test.first', '0', true), set_config('test.highest', '0', true), sample_memory();
+  EXECUTE query;
+  RETURN NEXT is(kind, expected_kind, query) FROM latest;
+  RETURN NEXT cmp_ok(current_setting('test.highest')::int8 - current_setting('test.first')::int8,
+                     '<', bytes('3MB'), 'leaks nothing');
+END $$;
+SELECT check_leak(query, kind) FROM (VALUES
+  ('SELECT mode() WITHIN GROUP (ORDER BY r), sample_memory() FROM ranges', 'aggregate'),
+  ('SELECT mode() WITHIN GROUP (ORDER BY multirange(r)), sample_memory() FROM ranges', 'aggregate'),
+  ('SELECT count(DISTINCT r) FILTER (WHERE k + 0 <> 0), sample_memory() FROM ranges', 'aggregate'),
+  ('SELECT sample_memory() FROM (SELECT FROM ranges ORDER BY r, k LIMIT 1 OFFSET 100000) s',
+   'incremental sort')) q(query, kind);
 
 SELECT finish();

@@ -39,23 +39,43 @@ CREATE EXTENSION dblink;
 SELECT no_plan();
 SELECT cmp_ok(growth, '<=', bytes(memory) * 11 / 10 + bytes('2MB'), memory || ': ' || command)
 FROM trials,
-     dblink(format('host=%s dbname=%s user=%s', current_setting('unix_socket_directories'),
-                   current_database(), user),
-            format('BEGIN; SELECT private_growth(%L, %L)', command, memory)) AS r(growth int8);
+     dblink(own_connection(), format('BEGIN; SELECT private_growth(%L, %L)', command, memory)) AS r(growth int8);
 
--- Under a cap, a sort that is allowed too much fails as any allocation does.
-SET pg_runsort.require = on;
-SET jit = off;
-SET work_mem = '1GB';
-SET maintenance_work_mem = '1GB';
-\set wide_sort 'SELECT k, lpad(id::text, 400) FROM t ORDER BY k OFFSET 300000'
+-- With 1GB allowed and less to be had, a sort spills.  The caps fall on the steps of its growth
+-- while rows come in, and on the one for the merge's pool.
+CREATE FUNCTION under_cap(command text, cap int8, OUT result text, OUT spilled bool) LANGUAGE plpgsql
+SET pg_runsort.require = on SET jit = off SET work_mem = '1GB' SET maintenance_work_mem = '1GB' AS $$
+BEGIN
+  PERFORM shell(format('prlimit --pid %s --data=%s:', pg_backend_pid(), status('VmData') + cap));
+  IF command LIKE 'SELECT%' THEN
+    EXECUTE command INTO result;
+  ELSE
+    EXECUTE command;
+    result := rows FROM latest;
+  END IF;
+  spilled := temp_bytes > 0 FROM latest;
+END $$;
+CREATE FUNCTION misplaced(width int) RETURNS text
+RETURN format('SELECT count(pad) FILTER (WHERE k < last)
+               FROM (SELECT *, lag(k) OVER () AS last
+                     FROM (SELECT k, lpad(id::text, %s) AS pad FROM t ORDER BY k OFFSET 0) s) p', width);
+SELECT is(ROW(result, spilled), ROW(expected, spills), format('%s under a cap of %s', name, cap))
+FROM (VALUES ('wide rows', misplaced(400), '3MB', '0', true),
+             ('wide rows', misplaced(400), '40MB', '0', true),
+             ('wide rows', misplaced(400), '170MB', '0', false),
+             ('wide rows in small runs', misplaced(196), '75MB', '0', true),
+             ('an index', 'CREATE INDEX ON t (k, lpad(id::text, 400))', '40MB', '300000', true)
+     ) c(name, command, cap, expected, spills),
+     dblink(own_connection(),
+            format('BEGIN; SET pg_runsort.run_size = %L; SELECT * FROM under_cap(%L, %s)',
+                   CASE WHEN name ~ 'runs' THEN '64kB' ELSE '0' END, command, bytes(cap)))
+       AS r(result text, spilled bool);
+
+-- A row that does not fit fails as any allocation does.
 SELECT status('VmData') AS before, sum(total_bytes) AS allocated FROM pg_backend_memory_contexts \gset
 SELECT shell(format('prlimit --pid %s --data=%s:', pg_backend_pid(), :before + bytes('40MB'))) \gset
-SELECT throws_ok(command, '53200', 'out of memory', 'under a cap: ' || command)
-FROM unnest(ARRAY[:'wide_sort', 'CREATE INDEX ON t (k, lpad(id::text, 400))']) command;
+SELECT throws_ok($$SELECT repeat('x', 30000000 + id) FROM t WHERE id < 3 ORDER BY 1$$, '53200', 'out of memory');
 SELECT cmp_ok(sum(total_bytes)::int8 - :allocated, '<', bytes('1MB'), 'the memory is given back')
 FROM pg_backend_memory_contexts;
-SET work_mem = '8MB';
-SELECT lives_ok(:'wide_sort', 'the same sort fits with less work_mem');
 
 SELECT finish();

@@ -1,5 +1,5 @@
 -- temp_bytes is what log_temp_files reports, and no more than stock's.
-SELECT plan((SELECT 2 * 4 * count(*)::int FROM shapes));
+SELECT plan((SELECT 2 * 4 * count(*)::int FROM shapes) + 2);
 
 \getenv log RUNSORT_LOG
 SET test.log = :'log';
@@ -34,5 +34,21 @@ END $$;
 -- 64kB takes several passes.
 SELECT check_files(name, work_mem, scrollable)
 FROM shapes, (VALUES ('64kB'), ('1MB')) m(work_mem), (VALUES (false), (true)) s(scrollable);
+
+-- Each gigabyte goes to the next tablespace, and rows that lie across the cut are whole.
+SET allow_in_place_tablespaces = on;
+CREATE TABLESPACE first_space LOCATION '';
+CREATE TABLESPACE second_space LOCATION '';
+SET temp_tablespaces = first_space, second_space;
+CREATE FUNCTION large_row(id int) RETURNS text RETURN repeat(md5(id::text), 1000);
+CREATE FUNCTION spaces_in_use() RETURNS int8 VOLATILE
+RETURN (SELECT count(DISTINCT oid) FROM pg_tablespace, pg_ls_tmpdir(oid) WHERE spcname LIKE '%\_space');
+SELECT is(ARRAY[count(*) FILTER (WHERE pad = large_row(id)), max(spaces_in_use()) FILTER (WHERE id = 1)],
+          '{35000,2}', 'a file of over 1GB')
+FROM (SELECT id, large_row(id) AS pad FROM t WHERE id <= 35000 ORDER BY k OFFSET 0) s;
+SELECT cmp_ok(temp_bytes, '>', bytes('1GB'), 'on the engine') FROM pg_runsort_history WHERE rows = 35000;
+RESET temp_tablespaces;
+DROP TABLESPACE first_space;
+DROP TABLESPACE second_space;
 
 SELECT finish();

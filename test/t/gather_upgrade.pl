@@ -6,13 +6,10 @@ use PostgreSQL::Test::Utils;
 use RunsortNode;
 use Test::More;
 
-# Any change to the sources makes another build.  Little has to be compiled.
+# Any change to the sources makes another build.
+my $other = build_variant([ 'src/pg_runsort.c', "\n", "\n\n" ]);
 my $directory = PostgreSQL::Test::Utils::tempdir;
-my $other = PostgreSQL::Test::Utils::tempdir;
 system_or_bail('cp', 'pg_runsort.so', $directory);
-system_or_bail('cp', '-a', 'Makefile', 'pg_runsort.control', 'src', $other);
-append_to_file("$other/src/executor/gather_merge.c", "\n");
-system_or_bail('make', '-s', '-C', $other);
 
 my $node = start_node('gather_upgrade', '');
 $node->append_conf(
