@@ -1,8 +1,12 @@
 EXTENSION = pg_runsort
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
 
+# The library that loads the engine at login.  It links to nothing.
+MODULES = pg_runsort_autoload
+LOADER_OBJS = $(patsubst %.c,%.o,$(wildcard src/autoload/*.c))
+
 MODULE_big = pg_runsort
-OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c))
+OBJS = $(filter-out $(LOADER_OBJS),$(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c)))
 SOURCES = $(sort $(wildcard src/*.[ch] src/*/*.[ch] src/*/*.cpp))
 DATA = $(wildcard sql/$(EXTENSION)--*.sql)
 PG_CPPFLAGS += -Isrc -DRUNSORT_VERSION='"$(EXTVERSION)"'
@@ -22,7 +26,7 @@ PG_CPPFLAGS += -DRUNSORT_WITH_HIGHWAY
 PG_CXXFLAGS += -std=c++17 -fPIC $(shell $(PKG_CONFIG) --cflags libhwy-contrib)
 SHLIB_LINK += $(shell $(PKG_CONFIG) --libs libhwy-contrib libhwy) -lstdc++
 endif
-EXTRA_CLEAN = src/engine/vqsort.o
+EXTRA_CLEAN = src/engine/vqsort.o $(LOADER_OBJS)
 
 # JIT has nothing to inline from a sort engine, so build no bitcode.
 override with_llvm = no
@@ -50,7 +54,17 @@ $(call require,$(PKG_CONFIG) --exists libhwy-contrib,Highway was not found: inst
 endif
 endif
 
-$(OBJS): $(wildcard src/*.h src/*/*.h)
+$(OBJS) $(LOADER_OBJS): $(wildcard src/*.h src/*/*.h)
+
+# PGXS links each of MODULES from a single object.
+pg_runsort_autoload.o: $(LOADER_OBJS)
+	$(CC) $(CFLAGS) -r -nostdlib -o $@ $^
+
+# Left from an earlier install, this script could still make a login trigger.
+.PHONY: remove-old-script
+install uninstall: remove-old-script
+remove-old-script:
+	rm -f '$(DESTDIR)$(datadir)/extension/$(EXTENSION)--0.1.0.sql'
 
 # Parallel workers check that their library is built from the leader's sources.
 src/btree/parallel.o src/executor/gather_merge.o: $(SOURCES)

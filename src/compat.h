@@ -274,4 +274,34 @@ runsort_agg_forgo_sort(AggStatePerTrans trans)
 /* PG_CACHE_LINE_SIZE is for padding, and so twice the usual line. */
 #define RUNSORT_CACHE_LINE ((Size) 64)
 
+/* The magic block of the second library, in autoload/. */
+#if PG_VERSION_NUM >= 180000
+#define RUNSORT_LOADER_MODULE_MAGIC \
+	PG_MODULE_MAGIC_EXT(.name = "pg_runsort_autoload", \
+						.version = RUNSORT_VERSION)
+#else
+#define RUNSORT_LOADER_MODULE_MAGIC PG_MODULE_MAGIC
+#endif
+
+#define RUNSORT_HAS_LOGIN_TRIGGERS (PG_VERSION_NUM >= 170000)
+
+/* Looks up a parameter that must exist.  15 does not export find_option(). */
+#include "utils/guc_tables.h"
+static inline struct config_generic *
+runsort_find_option(const char *name)
+{
+#if PG_VERSION_NUM >= 160000
+	return find_option(name, false, false, ERROR);
+#else
+	struct config_generic **options = get_guc_variables();
+
+	for (int i = 0; i < GetNumConfigOptions(); i++)
+	{
+		if (pg_strcasecmp(options[i]->name, name) == 0)
+			return options[i];
+	}
+	elog(ERROR, "unrecognized configuration parameter \"%s\"", name);
+#endif
+}
+
 #endif /* RUNSORT_COMPAT_H */
