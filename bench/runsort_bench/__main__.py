@@ -97,6 +97,9 @@ def make_parser() -> argparse.ArgumentParser:
     sub = command("sql", run_sql, settings, timing)
     sub.add_argument("files", nargs="+", type=Path, metavar="FILE")
     sub.add_argument("--repeat", type=at_least(1, int), default=1, help="executions per timing")
+    sub.add_argument("--commit", action="store_true",
+        help="roll nothing back: permits COMMIT, CONCURRENTLY, VACUUM and the like, "
+        "and keeps the changes of every execution")  # fmt: skip
     command("list", list_cases, selection)
     command("load", load_data, selection)
     command("profile", run_profile, selection)
@@ -147,8 +150,9 @@ def run_suite(args: argparse.Namespace) -> int:
 
 
 def run_sql(args: argparse.Namespace) -> int:
-    """time your SQL files on your database, named by libpq's variables"""
-    return measure(user_sql.cases(args.files, args.memory, dict(args.set), args.repeat), args)
+    """time your SQL files on your database, named by libpq's variables, and roll them back"""
+    cases = user_sql.cases(args.files, args.memory, dict(args.set), args.repeat, args.commit)
+    return measure(cases, args)
 
 
 def list_cases(args: argparse.Namespace) -> int:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .datasets import Dataset
 from .results import case_name
+from .scripts import Script
 from .spec import Spec
 
 SERIAL = {"max_parallel_workers_per_gather": "0", "max_parallel_maintenance_workers": "0"}
@@ -14,6 +15,7 @@ class Case:
     workload: str
     params: dict[str, str]
     spec: Spec
+    script: Script | None = None  # the user's own SQL, which runs on the user's database
 
     @property
     def name(self) -> str:

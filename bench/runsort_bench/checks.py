@@ -1,12 +1,13 @@
 """The untimed run: the plan is the intended one, the engine ran, and the results agree."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from psycopg import pq
+from psycopg.pq.abc import PGresult
 
-from . import BenchError, database
+from . import BenchError, database, sessions
 from .cases import Case
 from .results import Check, EngineUse
 
@@ -21,20 +22,24 @@ class Digest(NamedTuple):
         return Check.REORDERED if self.unordered == other.unordered else Check.DIFFERENT
 
 
-def digest_rows(connection: database.Connection, statements: list[str]) -> Digest:
-    ordered, unordered = hashlib.sha256(), hashlib.sha256()
+def results_of(connection: database.Connection, statements: list[str]) -> Iterator[PGresult]:
     for statement in statements:
         for cursor in connection.execute(statement).results():
-            result = cursor.pgresult
-            assert result is not None
-            total = 0
-            for row in range(result.ntuples):
-                values = [result.get_value(row, column) for column in range(result.nfields)]
-                row_hash = hashlib.sha256(repr(values).encode()).digest()
-                ordered.update(row_hash)
-                total += int.from_bytes(row_hash)
-            for digest in (ordered, unordered):
-                digest.update(f"{total};".encode())
+            assert cursor.pgresult is not None
+            yield cursor.pgresult
+
+
+def digest_rows(results: Iterable[PGresult]) -> Digest:
+    ordered, unordered = hashlib.sha256(), hashlib.sha256()
+    for result in results:
+        total = 0
+        for row in range(result.ntuples):
+            values = [result.get_value(row, column) for column in range(result.nfields)]
+            row_hash = hashlib.sha256(repr(values).encode()).digest()
+            ordered.update(row_hash)
+            total += int.from_bytes(row_hash)
+        for digest in (ordered, unordered):
+            digest.update(f"{total};".encode())
     return Digest(ordered.hexdigest(), unordered.hexdigest())
 
 
@@ -50,12 +55,19 @@ def engine_use(lines: list[dict[str, Any]]) -> EngineUse:
 
 
 def execute(case: Case, enabled: bool) -> tuple[Digest, EngineUse]:
+    if case.script:
+        with sessions.open_session(case.script) as session:
+            session.start(case.settings(enabled))
+            last = max((line["id"] for line in session.history()), default=-1)
+            digest = digest_rows(result for result, _ in session.execute())
+            return digest, engine_use(session.history(after=last))
+
     with database.connect(case.settings(enabled)) as connection:
         history = database.history_view(connection)
         if case.cleanup:
             connection.execute(case.cleanup)
         before = database.value(connection, f"SELECT coalesce(max(id), -1) FROM {history}")
-        digest = digest_rows(connection, case.check_statements(enabled))
+        digest = digest_rows(results_of(connection, case.check_statements(enabled)))
         if connection.info.transaction_status != pq.TransactionStatus.IDLE:
             raise BenchError("the SQL leaves a transaction open; end it with COMMIT or ROLLBACK")
         lines = connection.execute(f"SELECT to_jsonb(h) FROM {history} AS h WHERE id > {before}")

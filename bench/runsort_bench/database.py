@@ -24,9 +24,11 @@ def connect(settings: dict[str, str] | None = None) -> Connection:
     return connection
 
 
-def apply_settings(settings: dict[str, str]) -> str:
-    """A statement that makes the settings for the rest of the connection."""
-    calls = (f"set_config({sql.quote(n)}, {sql.quote(v)}, false)" for n, v in settings.items())
+def apply_settings(settings: dict[str, str], local: bool = False) -> str:
+    """A statement that makes the settings for the rest of the connection, or of the transaction."""
+    calls = (
+        f"set_config({', '.join(map(sql.quote, (*pair, local)))})" for pair in settings.items()
+    )
     return f"SELECT {', '.join(calls)}"
 
 

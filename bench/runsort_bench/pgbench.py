@@ -17,10 +17,6 @@ from pathlib import Path
 
 from . import BenchError, database
 
-# pgbench replaces ":name" in SQL for these names, even inside a string.
-VARIABLES = ["scale", "client_id", "random_seed", "default_seed"]
-VARIABLES += ["bench_turn", "bench_slot", "bench_left", "bench_sql"]
-
 
 @dataclass
 class Slot:

@@ -18,6 +18,7 @@ from . import (
     pgbench,
     results,
     rivals,
+    sessions,
     summary,
 )
 from .cases import Case
@@ -163,7 +164,9 @@ class Runner:
                 raise BenchError("the engine did not run")
             peak = measurement.engine.peak_memory
 
-        if slots and self.rounds:
+        if self.rounds and (script := group[0].script):
+            sessions.measure(script, slots, self.rounds, advance)
+        elif slots and self.rounds:
             # A new backend faults in each shared buffer that it touches first.
             warm_up = [f"SELECT count(*) FROM {table}" for table in tables]
             if warm_up:

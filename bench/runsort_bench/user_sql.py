@@ -1,10 +1,11 @@
 """Makes cases of the user's own SQL files."""
 
 import codecs
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from . import BenchError, pgbench
+from . import BenchError, database, scripts, sessions
 from .cases import Case
 from .spec import Spec
 
@@ -17,36 +18,54 @@ def read_sql(path: Path) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data:
         raise BenchError(f"{path}: the file is UTF-16 or binary; save it as UTF-8")
     try:
-        text = data.decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BenchError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from error
 
-    if not re.sub(r"--.*|(?s:/\*.*?\*/)|[;\s]", "", text):
-        raise BenchError(f"{path}: the file holds no SQL")
-    if variable := re.search(rf"(?<!:):({'|'.join(pgbench.VARIABLES)})\b", text):
-        raise BenchError(f'{path}: pgbench would take "{variable[0]}" for one of its variables')
-    return text
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BenchError as error:
+        raise BenchError(f"{path}: {error}") from error
+
+
+def read_script(path: Path, commit: bool) -> scripts.Script:
+    text = read_sql(path)
+    with blaming(path):
+        return scripts.parse(text, commit)
 
 
 def cases(
-    paths: list[Path], memories: list[str] | None, settings: dict[str, str], repeat: int
+    paths: list[Path],
+    memories: list[str] | None,
+    settings: dict[str, str],
+    repeat: int,
+    commit: bool,
 ) -> list[Case]:
-    texts = {str(path): read_sql(path) for path in paths}
+    """Every file is accepted before the first one runs."""
+    files = {path: read_script(path, commit) for path in paths}
+    with database.connect() as connection:
+        for path, script in files.items():
+            with blaming(path):
+                sessions.check_stored_routines(connection, script)
     return [
         Case(
-            name,
+            str(path),
             {"memory": memory} if memory else {},
             Spec(
                 form="script",
-                sql=text,
+                sql=script.text,
                 sorts=False,
                 memory=memory,
                 settings=settings,
                 repeat=repeat,
                 means=[["memory"]],
             ),
+            script,
         )
-        for name, text in texts.items()
+        for path, script in files.items()
         for memory in memories or [""]
     ]

@@ -16,7 +16,11 @@ from runsort_bench.results import Check, Measurement, Run
         (b"-- nothing\r\n/* at\nall */ ;", "holds no SQL"),
         ("SELECT 1".encode("utf-16"), "UTF-16"),
         ("SELECT\n'é'".encode("latin-1"), "line 2 is not UTF-8"),
-        (b"SELECT 'a:scale'", '":scale"'),
+        ("SELECT 'ééé';\r\nSELECT 1 1".encode(), 'line 2: syntax error at or near "1"'),
+        (b"SELECT 1;\nSELECT (\n", "line 2: syntax error at end of input"),
+        (b"SELECT 'a;\nCOMMIT;", "line 1: unterminated quoted string"),
+        (b"SELECT 1;\n\\timing", "line 2: syntax error"),
+        (b"COPY t TO STDOUT", "COPY from or to the client"),
     ],
 )
 def test_bad_sql_file(tmp_path: Path, content: bytes | None, message: str) -> None:
@@ -24,7 +28,7 @@ def test_bad_sql_file(tmp_path: Path, content: bytes | None, message: str) -> No
     if content is not None:
         path.write_bytes(content)
     with pytest.raises(BenchError, match=f"query.sql: .*{message}"):
-        user_sql.read_sql(path)
+        user_sql.read_script(path, commit=False)
 
 
 def test_sql_file_from_windows(tmp_path: Path) -> None:
