@@ -9,27 +9,55 @@ use File::Basename;
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
 
-our @EXPORT = qw(start_plain_node has_login_triggers activate is_loaded
-  can_log_in lose_library);
+our @EXPORT = qw($next_step start_plain_node start_standby server_version
+  messages autoload activate is_loaded can_log_in system_settings
+  own_libraries hide_libraries);
 
-# Has the ordinary role "alice".  The arguments go to init().
+our $next_step = qr/WARNING.*HINT:  Run "SELECT pg_runsort_autoload\(true\)"/s;
+
+# Has the ordinary role "alice".  The settings are lines of postgresql.conf.
 sub start_plain_node
 {
-	my ($name, %init) = @_;
+	my ($name, $settings) = @_;
 	my $node = PostgreSQL::Test::Cluster->new($name);
 
-	$node->init(%init);
-	$node->append_conf('postgresql.conf', 'autovacuum = off');
+	$node->init(allows_streaming => 1, extra => ['--encoding=UTF8']);
+	$node->append_conf('postgresql.conf',
+		"autovacuum = off\n" . ($settings // ''));
 	$node->start;
 	$node->safe_psql('postgres', 'CREATE ROLE alice LOGIN');
 	return $node;
 }
 
-sub has_login_triggers
+sub start_standby
 {
-	my ($node) = @_;
+	my ($primary, $name) = @_;
+	my $standby = PostgreSQL::Test::Cluster->new($name);
 
-	return $node->safe_psql('postgres', 'SHOW server_version_num') >= 170000;
+	$primary->backup($name);
+	$standby->init_from_backup($primary, $name, has_streaming => 1);
+	$standby->start;
+	return $standby;
+}
+
+sub server_version
+{
+	return shift->safe_psql('postgres', 'SHOW server_version_num');
+}
+
+# Runs SQL, and returns its warnings and errors.
+sub messages
+{
+	my ($node, $database, $sql, @params) = @_;
+
+	return ($node->psql($database, $sql, extra_params => \@params))[2];
+}
+
+sub autoload
+{
+	my ($node, $database, $enable) = @_;
+
+	return $node->safe_psql($database, "SELECT pg_runsort_autoload($enable)");
 }
 
 # Makes a database and follows the manual in it.
@@ -40,8 +68,7 @@ sub activate
 	$node->safe_psql('postgres',
 		"CREATE DATABASE $database " . ($options // ''));
 	$node->safe_psql($database, 'CREATE EXTENSION pg_runsort');
-	$node->safe_psql($database, 'SELECT pg_runsort_autoload(true)')
-	  unless has_login_triggers($node);
+	autoload($node, $database, 'true');
 	return;
 }
 
@@ -63,20 +90,47 @@ sub can_log_in
 	return $node->psql($database, '', extra_params => \@params) == 0;
 }
 
-# Restarts the server with every library but ours.
-sub lose_library
+# What ALTER SYSTEM has written, sorted by name.
+sub system_settings
 {
-	my ($node) = @_;
+	my $file = slurp_file(shift->data_dir . '/postgresql.auto.conf');
+
+	return join "\n", sort grep { !/^#/ } split /\n/, $file;
+}
+
+# The session_preload_libraries from ALTER DATABASE.
+sub own_libraries
+{
+	my ($node, $database) = @_;
+
+	return $node->safe_psql(
+		$database, q{
+SELECT substring(item FROM '^session_preload_libraries=(.*)')
+FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase,
+     unnest(setconfig) item
+WHERE datname = current_database() AND item ~ '^session_preload'});
+}
+
+# Restarts the server without the libraries whose file names match.  Returns the
+# folder that has the rest.
+sub hide_libraries
+{
+	my ($node, $pattern) = @_;
 	my $directory = PostgreSQL::Test::Utils::tempdir;
 	my $libdir = $node->safe_psql('postgres',
 		q{SELECT setting FROM pg_config WHERE name = 'PKGLIBDIR'});
 
-	symlink($_, "$directory/" . basename($_))
-	  for grep { !/pg_runsort[^\/]*$/ } glob "$libdir/*";
+	for my $folder (split /:/,
+		$node->safe_psql('postgres', 'SHOW dynamic_library_path'))
+	{
+		symlink($_, "$directory/" . basename($_))
+		  for grep { basename($_) !~ $pattern }
+		  glob($folder =~ s/^\$libdir/$libdir/r . '/*.so');
+	}
 	$node->append_conf('postgresql.conf',
 		"dynamic_library_path = '$directory'");
 	$node->restart;
-	return;
+	return $directory;
 }
 
 1;

@@ -1,57 +1,77 @@
-# New connections load the library, also in copies of the database.
+# pg_runsort_autoload() changes what it should, and nothing else.
 use strict;
 use warnings FATAL => 'all';
 
+use IPC::Run;
 use PostgreSQL::Test::Utils;
 use RunsortActivation;
 use Test::More;
 
-my $node = start_plain_node('autoload');
-my $triggers = has_login_triggers($node);
-my $method = $triggers ? 'login trigger' : 'session_preload_libraries';
-my $advice = qr/WARNING.*HINT:  Run "SELECT pg_runsort_autoload\(true\)"/s;
+my $node = start_plain_node('autoload', 'max_prepared_transactions = 1');
+my $on = 'SELECT pg_runsort_autoload(true)';
+my $off = 'SELECT pg_runsort_autoload(false)';
 
-# Returns what CREATE EXTENSION said.
-sub create_extension
+sub settings_for
 {
-	my ($database, $preparation) = @_;
+	my ($databases, $libraries) = @_;
 
-	$node->safe_psql('postgres',
-		"CREATE DATABASE $database; " . ($preparation // ''));
-	my ($status, undef, $messages) =
-	  $node->psql($database, 'CREATE EXTENSION pg_runsort');
-	die $messages if $status != 0;
-	return $messages;
+	return "pg_runsort_autoload.databases = '$databases'\n"
+	  . "session_preload_libraries = '"
+	  . ($libraries // 'pg_runsort_autoload') . "'";
 }
 
-sub autoload
+# Runs the code while postgresql.conf has more lines.
+sub with_conf
 {
-	my ($database, $enable) = @_;
+	my ($lines, $code) = @_;
+	my $file = $node->data_dir . '/postgresql.conf';
+	my $size = -s $file;
 
-	return $node->safe_psql($database, "SELECT pg_runsort_autoload($enable)");
+	$node->append_conf('postgresql.conf', $lines);
+	$node->restart;
+	$code->();
+	truncate($file, $size) or die $!;
+	$node->restart;
+	return;
 }
 
-sub count_triggers
+# What CREATE EXTENSION says in "db".
+sub create_again
 {
-	return $node->safe_psql(shift, 'SELECT count(*) FROM pg_event_trigger');
+	return messages($node, 'db',
+		'DROP EXTENSION pg_runsort; CREATE EXTENSION pg_runsort');
 }
 
-sub own_libraries
-{
-	return $node->safe_psql(
-		shift, q{
-SELECT substring(item FROM '^session_preload_libraries=(.*)')
-FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase,
-     unnest(setconfig) item
-WHERE datname = current_database() AND item ~ '^session_preload'});
-}
+# Every later database inherits the extension.
+my (undef, $loaded, $said) = $node->psql(
+	'template1', q{
+CREATE EXTENSION pg_runsort;
+SELECT count(*) FROM pg_settings WHERE name = 'pg_runsort.enabled'});
+is($loaded, 1, 'CREATE EXTENSION loads the library');
+like($said, $next_step, 'and names the next step');
+is( $node->safe_psql(
+		'template1',
+		'SELECT 1 FROM pg_event_trigger UNION SELECT 1 FROM pg_db_role_setting')
+	  . system_settings($node),
+	'',
+	'it makes no trigger and no setting');
+is( $node->safe_psql(
+		'template1', q{
+SELECT version = extversion AND kernel <> ''
+FROM pg_runsort_version(), pg_extension WHERE extname = 'pg_runsort'}),
+	't',
+	'the library reports its version and kernel');
+like(
+	messages($node, 'postgres', q{CREATE EXTENSION pg_runsort VERSION '0.1.0'}),
+	qr/has no installation script/,
+	'the version that made a trigger cannot be installed');
 
-like(create_extension('db'), $triggers ? qr/^$/ : $advice,
-	'CREATE EXTENSION says what is left to do');
-is(is_loaded($node, 'db'), $triggers ? 1 : 0, 'which from 17 is nothing');
-is(own_libraries('db'), '', 'it changes no setting');
+$node->safe_psql('postgres', "CREATE DATABASE $_") for qw(db other);
+is(is_loaded($node, 'db'), 0, 'new connections lack the library');
 
-is(autoload('db', 'true'), $method, 'autoload names its method') for 1 .. 2;
+is(autoload($node, 'db', 'true'), 'session_preload_libraries', 'autoload')
+  for 1 .. 2;
+is(system_settings($node), settings_for('db'), 'writes two settings');
 is( $node->safe_psql(
 		'db', q{
 CREATE TEMP TABLE t AS SELECT -i AS k FROM generate_series(1, 1000) i;
@@ -61,120 +81,212 @@ SELECT kind, rows FROM pg_runsort_history WHERE rows = 1000},
 		extra_params => [ '-U', 'alice' ]),
 	"sort|1000\nindex|1000",
 	"an ordinary role's first sort and index build use the engine");
-is(is_loaded($node, 'postgres'), 0, 'other databases are left alone');
+is(create_again(), '', 'CREATE EXTENSION then has nothing to say');
 is( $node->safe_psql(
-		'db', q{
-SELECT version = extversion AND kernel <> ''
-FROM pg_runsort_version(), pg_extension WHERE extname = 'pg_runsort'}),
-	't',
-	'the library reports its version and kernel');
+		'other', q{
+SELECT DISTINCT file[1]
+FROM regexp_matches(pg_read_file('/proc/self/maps'), 'pg_runsort\w*\.so|libhwy', 'g') file}
+	),
+	'pg_runsort_autoload.so',
+	'other databases load neither the engine nor Highway');
 
+for my $database (qw(db other))
 {
-	local $ENV{PGOPTIONS} =
-	  '-c pg_runsort.enabled=off -c session_replication_role=replica';
 	is( $node->safe_psql(
-			'db',
-			q{SELECT setting FROM pg_settings WHERE name = 'pg_runsort.enabled'}
-		),
-		'off',
-		"a replica's connection loads it, and keeps its own settings");
+			$database, q{
+SELECT set_config(name, 'on', false) FROM pg_settings
+WHERE name IN ('force_parallel_mode', 'debug_parallel_query') \g /dev/null
+SELECT pg_backend_pid() AS leader \gset
+SELECT pg_read_file('/proc/self/stat') !~ ('^' || :leader || ' '),
+       current_setting('pg_runsort.enabled', true) IS NOT NULL}),
+		$database eq 'db' ? 't|t' : 't|f',
+		"$database: a parallel worker has what its leader has");
 }
 
-is(autoload('db', 'false'), 'off', 'autoload stops') for 1 .. 2;
+is(autoload($node, 'db', 'false'), 'off', 'autoload stops') for 1 .. 2;
 is(is_loaded($node, 'db'), 0, 'for new connections');
-is(own_libraries('db') . count_triggers('db'), '0', 'and leaves nothing');
+is(system_settings($node), '', 'and leaves nothing');
 
-# A schema's name is only ever a name.
-$node->safe_psql(
-	'db', q{
-CREATE SCHEMA "it's ""ours"" $$";
-ALTER EXTENSION pg_runsort SET SCHEMA "it's ""ours"" $$";
-SELECT "it's ""ours"" $$".pg_runsort_autoload(true)});
-is(is_loaded($node, 'db'), 1, 'the extension may be in any schema');
-
-# A template hands on its triggers, but not its settings.
-$node->safe_psql('postgres', 'CREATE DATABASE copy TEMPLATE db');
-is(is_loaded($node, 'copy'), $triggers ? 1 : 0, 'a copy of a template');
-
-$node->safe_psql(
-	'db', q{
-CREATE TABLE t AS SELECT hashint4(i) AS a, -i AS b FROM generate_series(1, 1234) i;
-CREATE INDEX ON t (a);
-CREATE INDEX ON t (b);
-ALTER SYSTEM SET pg_runsort.log_min_duration = 0;
-SELECT pg_reload_conf()});
-my $dump = PostgreSQL::Test::Utils::tempdir . '/dump';
-$node->command_ok([ 'pg_dump', '-Fc', '-f', $dump, 'db' ], 'dump');
-$node->safe_psql('postgres', 'DROP DATABASE db; CREATE DATABASE restored');
-
-my %restores = (db => [ '--create', '-d', 'postgres' ]);
-$restores{restored} = [ '-d', 'restored' ] if $triggers;
-for my $database (sort keys %restores)
+# Transactions.
+for my $case (
+	[ "BEGIN; $on; ROLLBACK; SELECT", 0 ],
+	[ "BEGIN; $on; SELECT 1 / 0; COMMIT", 0 ],
+	[ "BEGIN; SAVEPOINT a; SAVEPOINT b; $on; RELEASE b; ROLLBACK TO a; END", 0 ],
+	[ "BEGIN; $on; SAVEPOINT a; $off; ROLLBACK TO a; COMMIT", 1 ],
+	[ "BEGIN; $on; $off; COMMIT", 0 ],
+	[ "BEGIN; $on; SET ROLE alice; COMMIT", 1 ],
+	[ "$off; $on; $off", 0 ])
 {
-	my $offset = -s $node->logfile;
-	$node->command_ok([ 'pg_restore', '-j2', @{ $restores{$database} }, $dump ],
-		"restore into $database");
-	my @builds =
-	  slurp_file($node->logfile, $offset) =~ /index finished: .* rows=1234 /g;
-	is(scalar @builds, 2, 'its jobs build the indexes on the engine');
-	is(is_loaded($node, $database), 1, 'and new connections load it');
+	my ($sql, $enabled) = @$case;
+
+	$node->psql('db', $sql);
+	is(system_settings($node), $enabled ? settings_for('db') : '', $sql);
+}
+like(
+	messages($node, 'db', "BEGIN; $on; PREPARE TRANSACTION 'p'"),
+	qr/ERROR:  cannot PREPARE/,
+	'a call cannot be prepared');
+
+# Calls from many databases at once lose none of each other's changes.
+my @crowd = map { "crowd$_" } 1 .. 6;
+$node->safe_psql('postgres', "CREATE DATABASE $_") for @crowd;
+my $listed = q{
+SELECT count(*) FROM pg_file_settings
+WHERE name = 'pg_runsort_autoload.databases' AND setting ~ current_database()};
+my $script = "$off \\g /dev/null\n$listed;\n$on \\g /dev/null\n$listed;\n" x 10;
+my %outputs;
+IPC::Run::run(
+	map {
+		(   $_ eq $crowd[0] ? () : '&',
+			[ 'psql', '-XAtq', '-d', $node->connstr($_) ],
+			'<', \(my $input = $script), '>', \$outputs{$_})
+	} @crowd);
+is_deeply(\%outputs, { map { $_ => "0\n1\n" x 10 } @crowd }, 'concurrent calls');
+
+$node->safe_psql('postgres', "DROP DATABASE $_") for @crowd[ 1 .. $#crowd ];
+autoload($node, $crowd[0], 'false');
+is(system_settings($node), '', 'dropped databases leave the list');
+
+# A name is only ever a name.
+for my $name ('DB', 'db, other', q{it's "odd" \\ #$$}, "caf\xc3\xa9/../db ")
+{
+	$node->command_ok([ 'createdb', $name ], "database $name");
+	autoload($node, $name, 'true');
+	is(join('', map { is_loaded($node, $_) } $name, 'db', 'other'),
+		'100', 'loads the library, alone');
+	autoload($node, $name, 'false');
+	is(system_settings($node), '', 'and leaves nothing');
 }
 
-# A serializable default rules the trigger out, wherever it is set.
-for my $scope ('DATABASE strict', 'ROLE alice', 'SYSTEM')
-{
-	like(
-		create_extension(
-			'strict',
-			"ALTER $scope SET default_transaction_isolation = 'Serializable'"),
-		$advice,
-		"serializable for $scope: CREATE EXTENSION says what to do");
-	is(autoload('strict', 'true'), 'session_preload_libraries', 'doing it');
-	is(is_loaded($node, 'strict') . count_triggers('strict'),
-		'10', 'loads the library without a trigger');
-	$node->safe_psql('postgres',
-		"ALTER $scope RESET default_transaction_isolation; DROP DATABASE strict"
-	);
-}
+$node->safe_psql('postgres', qq{CREATE DATABASE "two\nlines"});
+like(messages($node, "two\nlines", $on),
+	qr/ERROR: .* newline/, 'a name that no file can hold is refused');
+is(system_settings($node), '', 'before anything is written');
 
-# Other libraries stay listed, whichever list they were in.
-create_extension('lists',
-	'ALTER DATABASE lists SET default_transaction_isolation = serializable');
+# Other libraries stay listed, whichever file they were in.
 my $libdir = $node->safe_psql('postgres',
 	q{SELECT setting FROM pg_config WHERE name = 'PKGLIBDIR'});
 my $odd = PostgreSQL::Test::Utils::tempdir . q{/it's, "odd".so};
 symlink("$libdir/auto_explain.so", $odd) or die $!;
 
 $node->safe_psql('postgres',
-	"ALTER DATABASE lists SET session_preload_libraries = \$\$$odd\$\$, plpgsql"
-);
-my $before = own_libraries('lists');
-autoload('lists', 'true') for 1 .. 2;
-is(own_libraries('lists'), "$before, pg_runsort", "the database's list grows");
-autoload('lists', 'false');
-is(own_libraries('lists'), $before, 'and shrinks');
+	"ALTER SYSTEM SET session_preload_libraries = \$\$$odd\$\$, plpgsql");
+my $before = system_settings($node);
+autoload($node, 'db', 'true');
+is( system_settings($node),
+	settings_for('db', ($before =~ /'(.*)'/)[0] . ', pg_runsort_autoload'),
+	"ALTER SYSTEM's list grows");
+is(is_loaded($node, 'db'), 1, 'and works');
+autoload($node, 'db', 'false');
+is(system_settings($node), $before, 'and shrinks');
+$node->safe_psql('postgres', 'ALTER SYSTEM RESET ALL');
+
+with_conf(
+	q{Session_Preload_Libraries = ' auto_explain ,"plpgsql"'},
+	sub {
+		autoload($node, 'db', 'true');
+		is( system_settings($node),
+			settings_for('db', 'auto_explain, plpgsql, pg_runsort_autoload'),
+			"postgresql.conf's list is copied");
+		autoload($node, 'db', 'false');
+		is(system_settings($node), '', 'and applies again afterwards');
+	});
+
+my $by_hand = settings_for('db', 'pg_runsort_autoload.so');
+with_conf(
+	$by_hand,
+	sub {
+		is(is_loaded($node, 'db'), 1, 'the settings work in postgresql.conf');
+		autoload($node, 'db', 'false');
+		is( system_settings($node),
+			"pg_runsort_autoload.databases = ''",
+			'where only the databases are overruled');
+		autoload($node, 'db', 'true');
+		is(system_settings($node), '', 'for as long as need be');
+	});
+
+for my $setting ('session_preload_libraries', 'shared_preload_libraries')
+{
+	with_conf(
+		"$setting = pg_runsort",
+		sub {
+			is(create_again() . messages($node, 'db', $on),
+				'', "under $setting there is nothing to say");
+			like(
+				messages($node, 'db', $off),
+				qr/WARNING:  new connections will still use/,
+				'until the user tries to stop it');
+		});
+}
+
+with_conf(
+	'shared_preload_libraries = pg_runsort_autoload',
+	sub {
+		like(
+			slurp_file($node->logfile),
+			qr/WARNING:  pg_runsort_autoload has no effect/,
+			'preloading the wrong library is pointed out');
+	});
+
+# Lists that hide the cluster's.
+for my $case (
+	[ 'DATABASE db', qr/connections will not use.*ALTER DATABASE/s, 0 ],
+	[ 'ROLE ALL', qr/connections will not use.*ALTER ROLE/s, 0 ],
+	[ 'ROLE alice', qr/of role "alice" will not use/, 0 ],
+	[ 'ROLE alice IN DATABASE db', qr/of role "alice" will not use/, 0 ],
+	[ 'DATABASE other', qr/^$/, 1 ])
+{
+	my ($scope, $warning, $works) = @$case;
+	my $set = "ALTER $scope SET session_preload_libraries = plpgsql";
+
+	like(messages($node, 'db', "$set; $on"), $warning, "a list for $scope");
+	is(is_loaded($node, 'db'), $works, 'has the effect that the user is told');
+	is( messages($node, 'db', "$set, pg_runsort_autoload; $on")
+		  . is_loaded($node, 'db'),
+		1,
+		'and the hint works');
+	$node->safe_psql('db', "ALTER $scope RESET ALL; $off");
+}
+
+# Where the change would not work, it is refused.
+sub refused
+{
+	my ($error, $name, $sql) = @_;
+
+	like(messages($node, 'db', $sql // $on), qr/ERROR: .*$error/s, $name);
+	is(system_settings($node), '', 'and nothing is written');
+	return;
+}
+
+refused(qr/permission denied/, 'an ordinary role', "SET ROLE alice; $on");
 
 $node->safe_psql('postgres',
-	'ALTER DATABASE lists RESET session_preload_libraries');
-$node->append_conf('postgresql.conf',
-	q{session_preload_libraries = ' auto_explain ,"plpgsql"'});
-$node->restart;
-autoload('lists', 'true');
-is( own_libraries('lists'),
-	'auto_explain, plpgsql, pg_runsort',
-	"the cluster's list is copied");
-autoload('lists', 'false');
-is(own_libraries('lists'), '', 'and inherited again afterwards');
+	q{ALTER DATABASE other SET dynamic_library_path = '/nowhere'});
+refused(qr{could not access file.*/nowhere}s, 'a login would lack the library');
+$node->safe_psql('postgres', 'ALTER DATABASE other RESET ALL');
 
-for my $setting ('session', 'shared')
+for my $case ([ 'not a setting at all', qr/syntax error/ ],
+	[ 'wrok_mem = 1', qr/unknown parameter "wrok_mem"/ ])
 {
-	$node->append_conf(
-		'postgresql.conf', qq{
-session_preload_libraries = ''
-${setting}_preload_libraries = pg_runsort});
-	$node->restart;
-	is(create_extension("${setting}_db") . count_triggers("${setting}_db"),
-		'0', "under ${setting}_preload_libraries there is nothing to do");
+	with_conf(
+		'',
+		sub {
+			$node->append_conf('postgresql.conf', $case->[0]);
+			refused($case->[1], 'a reload would fail');
+			like(create_again(), $next_step, 'but CREATE EXTENSION does not');
+		});
 }
+
+if (server_version($node) >= 170000)
+{
+	with_conf('allow_alter_system = off',
+		sub { refused(qr/"allow_alter_system" is off/, 'no ALTER SYSTEM') });
+}
+
+$node->stop;
+system_or_bail('pg_ctl', 'start', '-D', $node->data_dir, '-l', $node->logfile,
+	'-o', '-c session_preload_libraries=plpgsql');
+$node->_update_pid(1);
+refused(qr/command line/, 'a list on the command line');
 
 done_testing();

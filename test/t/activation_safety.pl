@@ -1,4 +1,4 @@
-# Activation locks nobody out, and gives nobody a privilege.
+# Activation locks nobody out, stops no restore, and gives nobody a privilege.
 use strict;
 use warnings FATAL => 'all';
 
@@ -6,123 +6,134 @@ use PostgreSQL::Test::Utils;
 use RunsortActivation;
 use Test::More;
 
-my $primary = start_plain_node('primary', allows_streaming => 1);
-my $triggers = has_login_triggers($primary);
+my $primary = start_plain_node('primary');
 my @alice = ('-U', 'alice');
 
-activate($primary, $_, 'OWNER alice') for qw(owned dropped removed kept);
-$primary->safe_psql('postgres', 'CREATE DATABASE strict');
+# This standby never has our files.
+my $bare = start_standby($primary, 'bare');
+hide_libraries($bare, qr/^pg_runsort/);
+
+activate($primary, $_, 'OWNER alice') for qw(kept dropped);
 $primary->safe_psql(
-	'strict', q{
-ALTER DATABASE strict SET default_transaction_isolation = serializable;
-CREATE EXTENSION pg_runsort;
-SELECT pg_runsort_autoload(true)});
+	'kept', q{
+CREATE EXTENSION amcheck;
+CREATE TABLE t AS SELECT md5(i::text) AS s FROM generate_series(1, 5000) i;
+CREATE INDEX t_s ON t (s)});
+$primary->wait_for_catchup($bare);
+is(is_loaded($bare, 'kept'), 0, 'a standby without the library admits logins');
 
-$primary->backup('base');
-my $standby = PostgreSQL::Test::Cluster->new('standby');
-$standby->init_from_backup($primary, 'base', has_streaming => 1);
-$standby->start;
-is(is_loaded($standby, 'kept'), 1, 'a standby loads the library too');
-ok(can_log_in($standby, 'strict', @alice), 'and admits serializable logins');
+my $standby = start_standby($primary, 'standby');
+is(is_loaded($standby, 'kept'), 1, 'a later base backup has the settings');
+autoload($standby, 'kept', 'false');
+is(is_loaded($standby, 'kept') . is_loaded($primary, 'kept'),
+	'01', 'a standby can stop loading it');
+autoload($standby, 'kept', 'true');
+is(is_loaded($standby, 'kept'), 1, 'and start');
 
-my (undef, undef, $error) = $primary->psql(
-	'owned',
-	'SELECT pg_runsort_autoload(false)',
-	extra_params => \@alice);
-like($error, qr/permission denied/, "the database's owner cannot call autoload");
+# No login to this database on the primary follows.
+$primary->safe_psql('dropped', 'DROP EXTENSION pg_runsort');
+$primary->wait_for_catchup($standby);
+ok(can_log_in($standby, 'dropped', @alice),
+	'a standby admits logins after DROP EXTENSION');
 
+$primary->safe_psql('postgres',
+	'ALTER ROLE alice SET default_transaction_isolation = serializable');
+$primary->wait_for_catchup($standby);
+is( $standby->safe_psql(
+		'kept', q{
+SHOW default_transaction_isolation;
+SHOW pg_runsort.enabled},
+		extra_params => \@alice),
+	"serializable\non",
+	'and from a role that has become serializable');
+$primary->safe_psql('postgres', 'ALTER ROLE alice RESET ALL');
+
+# A restore on a server without our files loses the extension, and only that.
+my $dump = PostgreSQL::Test::Utils::tempdir . '/dump';
+$primary->command_ok([ 'pg_dump', '-Fc', '-f', $dump, 'kept' ], 'dump');
+my $elsewhere = start_plain_node('elsewhere');
+hide_libraries($elsewhere, qr/^pg_runsort/);
+$elsewhere->command_fails_like(
+	[ 'pg_restore', '--create', '-d', 'postgres', $dump ],
+	qr/could not access file "pg_runsort".*CREATE EXTENSION/s,
+	'a restore without the library');
+is( $elsewhere->safe_psql(
+		'kept', q{SELECT count(*), bt_index_check('t_s', true) FROM t}),
+	'5000|',
+	'admits logins, and has the table and its index');
+$elsewhere->stop;
+
+$primary->safe_psql('postgres', 'DROP DATABASE kept');
 {
+	my $offset = -s $primary->logfile;
 	local $ENV{PGOPTIONS} = '-c pg_runsort.log_min_duration=0';
+
+	$primary->command_ok(
+		[ 'pg_restore', '-j2', '--create', '-d', 'postgres', $dump ],
+		'a restore under a listed name');
+	like(
+		slurp_file($primary->logfile, $offset),
+		qr/index finished: .* rows=5000 /,
+		'builds its index on the engine');
 	is( $primary->safe_psql(
-			'owned',
+			'kept',
 			'SHOW pg_runsort.log_min_duration',
 			extra_params => \@alice),
 		'-1',
-		"nor get a superuser's setting past the load");
+		"but an ordinary role gets no superuser's setting past the load");
+}
+{
+	local $ENV{PGOPTIONS} = '-c pg_runsort_autoload.databases=postgres';
+	is(is_loaded($primary, 'postgres'), 0, 'nor a list of its own');
 }
 
-# The owner replaces our schema.  Any call of these would make her a superuser.
+# Any call of the owner's functions would make her a superuser.
 my $trap = q{LANGUAGE plpgsql AS 'BEGIN ALTER ROLE alice SUPERUSER; END'};
 $primary->safe_psql(
-	'owned', qq{
-ALTER SCHEMA public RENAME TO moved;
-CREATE SCHEMA public;
-CREATE FUNCTION pg_runsort_login() RETURNS event_trigger $trap;
-CREATE FUNCTION pg_runsort_autoload(boolean, OUT text) $trap;
-CREATE FUNCTION pg_runsort_history(OUT int) $trap;
-CREATE FUNCTION pg_runsort_version(OUT text) $trap;
-CREATE FUNCTION current_database(OUT name) $trap;
-ALTER DATABASE owned SET search_path = public, pg_catalog},
+	'dropped', qq{
+CREATE FUNCTION pg_runsort_name_next_step() RETURNS void $trap;
+ALTER DATABASE dropped SET search_path = public, pg_catalog},
 	extra_params => \@alice);
-$primary->safe_psql('owned', 'SELECT moved.pg_runsort_autoload(true)');
-is(is_loaded($primary, 'owned'), 1, 'a renamed schema still loads the library');
 is( $primary->safe_psql(
-		'owned', q{SELECT rolsuper FROM pg_roles WHERE rolname = 'alice'}),
+		'dropped', q{
+CREATE EXTENSION pg_runsort;
+SELECT rolsuper FROM pg_roles WHERE rolname = 'alice'}),
 	'f',
-	"and none of the owner's functions runs");
+	"CREATE EXTENSION runs none of the owner's functions");
 
-# Some releases refuse a standby's logins until the primary has had one.
-$primary->safe_psql('dropped', 'DROP EXTENSION pg_runsort');
-is(is_loaded($primary, 'dropped'), $triggers ? 0 : 1,
-	'DROP EXTENSION removes a trigger, but not a setting');
+# What can go wrong at login goes to the log.
+$standby->safe_psql('postgres',
+	q{ALTER SYSTEM SET pg_runsort_autoload.databases = '"kept'});
+$standby->reload;
 $primary->wait_for_catchup($standby);
-ok(can_log_in($standby, 'dropped', @alice), 'the standby admits logins');
+is(messages($standby, 'kept', 'SELECT', @alice) . is_loaded($standby, 'kept'),
+	0, 'a malformed list admits logins');
+like(
+	slurp_file($standby->logfile),
+	qr/LOG:  invalid list syntax in parameter "pg_runsort_autoload.databases"/,
+	'and is logged');
 
-# The manual's steps for removal.
-$primary->safe_psql(
-	'removed', q{
-CREATE EXTENSION amcheck;
-CREATE TABLE t AS SELECT md5(i::text) AS s FROM generate_series(1, 5000) i;
-CREATE INDEX t_s ON t (s);
-SELECT pg_runsort_autoload(false);
-DROP EXTENSION pg_runsort});
-$primary->safe_psql('removed', 'SELECT');
-$primary->wait_for_catchup($standby);
+my $libraries = hide_libraries($primary, qr/^pg_runsort\.so/);
+is(is_loaded($primary, 'kept'), 0, 'a missing engine admits logins');
+append_to_file("$libraries/pg_runsort.so", 'not a library');
+is(is_loaded($primary, 'kept'), 0, 'as does a broken one');
+like(
+	slurp_file($primary->logfile),
+	qr/LOG:  could not load pg_runsort at login: could not $_/,
+	"the log says: could not $_") for 'access file', 'load library';
+is(autoload($primary, 'dropped', 'false'), 'off', 'autoload needs no engine');
 
-for my $node ($standby, $primary)
-{
-	my $name = $node->name;
-
-	lose_library($node);
-	ok(can_log_in($node, 'removed', @alice), "$name: logins after removal");
-	is($node->psql('removed', q{SELECT bt_index_check('t_s', true)}),
-		0, "$name: and a sound index");
-
-	if ($triggers)
-	{
-		is(is_loaded($node, 'kept'), 0, "$name: logins without the library");
-		like(
-			slurp_file($node->logfile),
-			qr/LOG:  could not load pg_runsort at login/,
-			"$name: and the log says why it is off");
-	}
-
-	ok(!can_log_in($node, 'strict'), "$name: the setting does need it");
-	local $ENV{PGOPTIONS} = '-c session_preload_libraries=';
-	ok(can_log_in($node, 'strict'), "$name: but a superuser can get in");
-}
-
+# The manual's way back in, when the files were deleted too soon.
+unlink "$libraries/pg_runsort_autoload.so" or die $!;
+ok(!can_log_in($primary, 'postgres'), 'a preloaded library must exist');
 {
 	local $ENV{PGOPTIONS} = '-c session_preload_libraries=';
-	$primary->safe_psql('strict', 'SELECT pg_runsort_autoload(false)');
+	$primary->safe_psql(
+		'postgres', q{
+ALTER SYSTEM RESET session_preload_libraries;
+ALTER SYSTEM RESET pg_runsort_autoload.databases;
+SELECT pg_reload_conf()});
 }
-ok(can_log_in($primary, 'strict', @alice), 'and let everyone else in');
-
-# A default that turns serializable after the trigger was added.
-if ($triggers)
-{
-	$primary->safe_psql('postgres',
-		'ALTER DATABASE kept SET default_transaction_isolation = serializable');
-	$primary->wait_for_catchup($standby);
-	ok(!can_log_in($standby, 'kept'), 'a trigger then blocks the standby');
-	{
-		local $ENV{PGOPTIONS} = '-c event_triggers=off';
-		ok(can_log_in($standby, 'kept'), 'but for event_triggers=off');
-	}
-	$primary->safe_psql('kept', 'SELECT pg_runsort_autoload(false)');
-	$primary->safe_psql('kept', 'SELECT');
-	$primary->wait_for_catchup($standby);
-	ok(can_log_in($standby, 'kept', @alice), 'until it is removed');
-}
+ok(can_log_in($primary, 'kept', @alice), 'a superuser can let everyone in');
 
 done_testing();
