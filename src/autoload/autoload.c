@@ -3,7 +3,7 @@
  *	  pg_runsort_autoload(), which edits the configuration for login.c.
  *
  * It writes through ALTER SYSTEM's code, which nothing can undo.  So a call
- *only checks that the change can be made, and the change waits for the commit.
+ * only checks that the change can be made, and leaves it for the commit.
  * Nothing here writes to a catalog, so it all works on a standby.
  */
 #include "postgres.h"
@@ -105,8 +105,7 @@ plan_changes(bool enable)
 	}
 	else
 	{
-		/* A dropped database cannot make this call, so make it for those too.
-		 */
+		/* Dropped databases cannot make this call, so make it for them. */
 		foreach(cell, databases)
 		{
 			Oid database = get_database_oid(strVal(lfirst(cell)), true);

@@ -3,7 +3,7 @@
  *	  Turning the sorted rows into a btree's leaf tuples.
  *
  * The proof of the order, uniqueness and deduplication all compare an entry
- *with an earlier one, so two entries take turns at being the current one.  The
+ * with an earlier one, so two entries take turns at being the current one.  The
  * load_* functions return false at the first entry that is out of order, before
  * it is written.
  */
@@ -88,8 +88,7 @@ mind_tids(Loader *loader, int order)
 	return order;
 }
 
-/* Negative if the current entry has new keys; positive if it is out of order.
- */
+/* Negative if the current entry has new keys; positive if out of order. */
 static inline int
 compare_entries(Loader *loader)
 {
@@ -104,8 +103,10 @@ compare_entries(Loader *loader)
 static inline bool
 is_in_order(Loader *loader)
 {
-	return (loader->proved ? mind_tids(loader, -1) : compare_entries(loader)) <=
-		   0;
+	int order =
+		loader->proved ? mind_tids(loader, -1) : compare_entries(loader);
+
+	return order <= 0;
 }
 
 static bool
@@ -121,8 +122,7 @@ load_plain(Loader *loader)
 	return true;
 }
 
-/* The current entry is live, and has the keys of another: raise core's error.
- */
+/* Raise core's error: the current entry has the keys of another live one. */
 static pg_noinline void
 report_duplicate(Loader *loader)
 {
@@ -133,8 +133,7 @@ report_duplicate(Loader *loader)
 	char *key = BuildIndexValueDescription(index, loader->current->values,
 										   loader->current->isnull);
 
-	/* The file will outlive the error.  Core would not have begun to fill it.
-	 */
+	/* The file will outlive the error, and core would have left it empty. */
 	if (loader->info->ii_Concurrent)
 		RelationTruncate(index, 0);
 

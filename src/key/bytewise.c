@@ -4,10 +4,10 @@
  *
  * Text is its own key.  It should have no zero bytes, though a cast can make
  * one, and we decline any that could pass for padding.  In bytea and bit
- *strings they are common, so each word of their key is a piece of seven bytes,
- *then the number of bits from that piece to the string's end, capped at one
- *more than a piece holds.  Unlike escaping, that lets us find any word without
- *reading those before it.
+ * strings they are common, so each word of their key is a piece of seven bytes,
+ * then the number of bits from that piece to the string's end, capped at one
+ * more than a piece holds.  Unlike escaping, that lets us find any word without
+ * reading those before it.
  */
 #include "postgres.h"
 
