@@ -20,6 +20,7 @@
 #include "btree/load.h"
 #include "btree/neighbours.h"
 #include "btree/tree.h"
+#include "call_memory.h"
 
 /* Rows between progress reports and checks for interrupts. */
 #define REPORT_INTERVAL 256
@@ -97,6 +98,7 @@ compare_entries(Loader *loader)
 	if (likely(loader->rows > 1))
 		order = runsort_neighbours_compare(loader->neighbours, loader->earlier,
 										   loader->current);
+	runsort_call_memory_trim(loader->scratch);
 	return mind_tids(loader, order);
 }
 

@@ -27,6 +27,7 @@ index_key(Relation index, int column)
 		.collation = index->rd_indcollation[column],
 		.descending = (options & INDOPTION_DESC) != 0,
 		.nulls_first = (options & INDOPTION_NULLS_FIRST) != 0,
+		.for_index = true,
 	};
 }
 

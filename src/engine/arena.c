@@ -15,13 +15,21 @@
 #define MIN_ARENA_SIZE ((Size) 2048)
 
 /*
- * The arena grows towards the limit in steps.  Small ones are few, to spare
- * copying.  Middling ones double, so that even if realloc copies, the old and
- * the new rows together stay within the limit.  Large ones add a quarter, so as
- * to ask for little more than is used; realloc remaps those.
+ * The arena grows towards the limit in steps: fourfold while it is small, to
+ * spare copying, then double, and then by a quarter, so as to ask for little
+ * more than is used.
  */
-#define MAX_SMALL_ARENA ((Size) 1 << 20)
-#define MAX_MIDDLING_ARENA ((Size) 80 << 20)
+#define MAX_QUADRUPLED ((Size) 1 << 20)
+#define MAX_DOUBLED ((Size) 8 << 20)
+
+/*
+ * If realloc copies, the old and the new rows must fit the limit together, so
+ * the last step doubles.  Under a limit above this, it remaps them instead.
+ */
+#define MAX_COPIED ((Size) 80 << 20)
+
+/* A sort that is being read keeps no more than this without using it. */
+#define MAX_UNUSED ((Size) 16 << 20)
 
 /* Scratch space gets at least this part of the arena. */
 #define SCRATCH_SHARE 64
@@ -89,12 +97,29 @@ advise_on_pages(const Runsort *sort)
 
 /* The step of growth before this one. */
 static Size
-previous_step(Size size)
+previous_step(Size size, Size limit)
 {
-	if (size <= MAX_SMALL_ARENA)
+	if (size <= MAX_QUADRUPLED)
 		return size / 4;
-	return round_to_huge_pages(size <= MAX_MIDDLING_ARENA ? size / 2 :
-															size - size / 5);
+	if (size <= MAX_DOUBLED || (size == limit && size <= MAX_COPIED))
+		return round_to_huge_pages(size / 2);
+	return round_to_huge_pages(size - size / 5);
+}
+
+/* The size that the arena should take next, to have at least "size". */
+static Size
+next_step(const Runsort *sort, Size size)
+{
+	Size limit = runsort_arena_limit(sort);
+	Size step = limit;
+
+	while (previous_step(step, limit) >= Max(size, MIN_ARENA_SIZE))
+		step = previous_step(step, limit);
+
+	/* One large row says nothing of how many will follow. */
+	if (size > Max(2 * sort->arena_size, MAX_DOUBLED))
+		step = Min(step, size + size / 16);
+	return step;
 }
 
 static void
@@ -128,13 +153,12 @@ resize(Runsort *sort, Size size)
 bool
 runsort_arena_grow(Runsort *sort, Size size)
 {
-	Size step = runsort_arena_limit(sort);
+	Size step;
 	char *arena;
 
-	if (sort->arena_size >= Min(size, step))
+	if (sort->arena_size >= Min(size, runsort_arena_limit(sort)))
 		return false;
-	while (previous_step(step) >= Max(size, MIN_ARENA_SIZE))
-		step = previous_step(step);
+	step = next_step(sort, size);
 
 	/* No sort can make do with less than this. */
 	if (sort->arena_size < RUNSORT_MIN_ARENA)
@@ -153,6 +177,16 @@ runsort_arena_grow(Runsort *sort, Size size)
 					  sort->arena_size / 1024);
 	}
 	return arena != NULL;
+}
+
+/* Give back what lies past "end", if that is much.  The arena may move. */
+void
+runsort_arena_shrink(Runsort *sort, const char *end)
+{
+	Size size = end - sort->arena;
+
+	if (sort->arena_size - size > MAX_UNUSED)
+		resize(sort, size);
 }
 
 /* Give an empty arena this size: past the limit, if large rows need that. */

@@ -105,7 +105,8 @@ runsort_output_begin(Runsort *sort)
 	else if (sort->nruns == 1 && runsort_run_in_memory(sort->runs))
 	{
 		sort->source = RUNSORT_FROM_MEMORY;
-		(void) runsort_passes_sort_residents(sort);
+		runsort_arena_shrink(sort, runsort_passes_sort_residents(sort));
+		sort->runs->entries = runsort_arena_above_rows(sort);
 		sort->batch =
 			runsort_run_entries(sort->runs, &sort->order.layout, sort->arena);
 		sort->stats.runs++;

@@ -59,8 +59,7 @@ runsort_distrust_codecs(Runsort *sort)
 			proved = i + 1;
 	}
 
-	/* Checking those again would cost more than proving the keys before them.
-	 */
+	/* To check those again would cost more than to prove the earlier keys. */
 	for (int i = 0; i < proved; i++)
 	{
 		RunsortKey *key = runsort_key(sort, i);

@@ -128,6 +128,7 @@ extern void runsort_add_time(Runsort *sort, instr_time start);
 extern Size runsort_arena_capacity(Size arena_size);
 extern Size runsort_arena_limit(const Runsort *sort);
 extern bool runsort_arena_grow(Runsort *sort, Size size);
+extern void runsort_arena_shrink(Runsort *sort, const char *end);
 extern void runsort_arena_replace(Runsort *sort, Size size);
 extern void runsort_arena_touch(Runsort *sort, char *start, const char *end);
 extern void runsort_arena_note_use(Runsort *sort, const void *end);

@@ -54,6 +54,18 @@ runsort_matcher_init(RunsortMatcher *matcher, TupleDesc desc,
 		key->deciding_bits = deciding_bits(def, attribute);
 		key->collation = def->collation;
 		fmgr_info(get_opcode(equality), &key->equal);
+
+		/*
+		 * Bits are cheap and cannot fail, so they go first, from the last key
+		 * back.  A function is called only if all the earlier keys match.
+		 */
+		if (key->deciding_bits != 0)
+		{
+			RunsortMatcherKey cheap = *key;
+
+			memmove(matcher->keys + 1, matcher->keys, i * sizeof(cheap));
+			matcher->keys[0] = cheap;
+		}
 	}
 }
 

@@ -27,7 +27,7 @@ typedef struct RunsortMatcher
 {
 	MemoryContext context;
 	MemoryContext call_context; /* for the equality functions */
-	RunsortMatcherKey *keys;
+	RunsortMatcherKey *keys;	/* in the order in which they are tested */
 	int nkeys;
 } RunsortMatcher;
 
@@ -63,8 +63,7 @@ static inline bool
 runsort_matcher_matches(RunsortMatcher *matcher, const Datum *values,
 						const bool *isnull)
 {
-	/* In sorted rows, the last key changes most often. */
-	for (int i = matcher->nkeys - 1; i >= 0; i--)
+	for (int i = 0; i < matcher->nkeys; i++)
 	{
 		RunsortMatcherKey *key = &matcher->keys[i];
 		Datum value = values[key->column];

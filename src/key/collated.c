@@ -248,8 +248,9 @@ compare_bpchar(Datum a, Datum b, SortSupport ssup)
 }
 
 /*
- * Sort support stops at a zero byte, where the operators may go on.  They are
- * what index searches use, so such strings go to the operators' function.
+ * Sort support stops at a zero byte, where the operators' function may go on.
+ * An index is searched with the latter, so such strings must go to it.  A
+ * query's sort must not follow suit, as merge joins compare with the former.
  */
 void
 runsort_collated_guard_comparator(RunsortKey *key)

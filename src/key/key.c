@@ -148,7 +148,8 @@ runsort_key_init(RunsortKey *key, const RunsortKeyDef *def)
 	key->codec = runsort_codec_for(compare, def->collation);
 	if (key->codec == NULL && OidIsValid(support))
 		runsort_key_try_abbreviation(key, support);
-	runsort_collated_guard_comparator(key);
+	if (def->for_index)
+		runsort_collated_guard_comparator(key);
 
 	key->exact = key->codec != NULL && key->codec->exact;
 	if (key->codec != NULL && !key->exact)

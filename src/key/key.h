@@ -21,6 +21,7 @@ typedef struct RunsortKeyDef
 	Oid collation;
 	bool descending;
 	bool nulls_first;
+	bool for_index; /* will the order be searched, rather than merged? */
 } RunsortKeyDef;
 
 typedef struct RunsortKey RunsortKey;

@@ -20,6 +20,11 @@ FROM unnest('{"k, ROW(docs)", "falling, ROW(docs)", "s, ROW(docs)", "ROW(k, docs
      unnest('{1,50,2000,15000,ALL}'::text[]) bound, unnest('{64kB,8MB}'::text[]) memory,
      sorted(format('SELECT * FROM u ORDER BY %s LIMIT %s', keys, bound), memory);
 
+SELECT is(count, 20000::int8, 'a DISTINCT aggregate')
+FROM (SELECT json_object_agg(DISTINCT s, ROW(docs)) FILTER (WHERE k + 0 >= 0) AS object FROM u) a,
+     LATERAL (SELECT count(*) FROM json_object_keys(object)) c;
+SELECT is(kind, 'aggregate', 'on the engine') FROM latest;
+
 CREATE FUNCTION check_builds(workers int) RETURNS SETOF text LANGUAGE plpgsql
 SET maintenance_work_mem = '1MB' AS $$
 DECLARE command text;

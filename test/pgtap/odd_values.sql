@@ -5,6 +5,14 @@ CREATE EXTENSION amcheck;
 CREATE EXTENSION dblink;
 SET pg_runsort.require = on;
 
+CREATE FUNCTION check_index(label text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+  CREATE INDEX odd_v ON odd (v);
+  RETURN NEXT is((SELECT kind FROM latest), 'index', label || ': the index is ours');
+  RETURN NEXT lives_ok('SELECT bt_index_parent_check(''odd_v'', true)', label || ': and sound');
+  DROP INDEX odd_v;
+END $$;
+
 -- Sorts and indexes odd (id, v).  Each row must follow the last by the operators, or tie and lie
 -- after it in the table.
 CREATE FUNCTION check_odd(label text) RETURNS SETOF text LANGUAGE plpgsql SET work_mem FROM CURRENT AS $$
@@ -20,10 +28,7 @@ BEGIN
                    FROM (SELECT v, ctid AS place FROM odd ORDER BY v OFFSET 0) s) p' INTO wrong, total;
     RETURN NEXT is(ARRAY[wrong, total], ARRAY[0, (SELECT rows FROM latest)], label || ' in ' || memory);
   END LOOP;
-  CREATE INDEX odd_v ON odd (v);
-  RETURN NEXT is((SELECT kind FROM latest), 'index', label || ': the index is ours');
-  RETURN NEXT lives_ok('SELECT bt_index_parent_check(''odd_v'', true)', label || ': and sound');
-  DROP INDEX odd_v;
+  RETURN QUERY SELECT check_index(label);
 END $$;
 
 -- The rows that are sampled have no part to learn from.
@@ -35,13 +40,29 @@ DROP TABLE odd;
 
 -- Zero bytes at the end of a string and within it, on both sides of a word's end.
 CREATE FUNCTION zeros(n int) RETURNS text RETURN repeat(''::"char"::char(1), n);
+CREATE FUNCTION matches(enabled bool, OUT count int8) LANGUAGE plpgsql SET pg_runsort.enabled = on AS $$
+BEGIN
+  PERFORM set_config('pg_runsort.enabled', enabled::text, true);
+  EXECUTE 'WITH few AS (SELECT * FROM odd LIMIT 60) SELECT count(*) FROM few a JOIN few b USING (v)' INTO count;
+END $$;
 CREATE FUNCTION check_zeros(type text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 BEGIN
   EXECUTE format('CREATE TABLE odd (id int, v %s)', type);
   INSERT INTO odd
   SELECT id, repeat('a', abs(k % 18)) || zeros(abs(k / 18 % 11)) || left('ba', k / 200 % 2 + 1)
   FROM t WHERE id <= 5000;
-  RETURN QUERY SELECT check_odd('zero bytes in ' || type);
+  IF type LIKE '%"C"' THEN
+    RETURN QUERY SELECT check_odd('zero bytes in ' || type);
+  ELSE
+    RETURN QUERY SELECT check_index('zero bytes in ' || type);
+  END IF;
+
+  -- Under a collation, stock's sorts and merge joins may disagree with the operators.
+  SET LOCAL enable_hashjoin = off;
+  SET LOCAL enable_nestloop = off;
+  RETURN NEXT is(matches(true), matches(false), type || ': a merge join');
+  RESET enable_hashjoin;
+  RESET enable_nestloop;
 
   TRUNCATE odd;
   INSERT INTO odd VALUES (1, 'a'), (2, 'a' || zeros(1)), (3, 'a'), (4, 'b'), (5, 'c');

@@ -47,7 +47,7 @@ CREATE FUNCTION under_cap(command text, cap int8, OUT result text, OUT spilled b
 SET pg_runsort.require = on SET jit = off SET work_mem = '1GB' SET maintenance_work_mem = '1GB' AS $$
 BEGIN
   PERFORM shell(format('prlimit --pid %s --data=%s:', pg_backend_pid(), status('VmData') + cap));
-  IF command LIKE 'SELECT%' THEN
+  IF command NOT LIKE 'CREATE%' THEN
     EXECUTE command INTO result;
   ELSE
     EXECUTE command;
@@ -63,13 +63,19 @@ SELECT is(ROW(result, spilled), ROW(expected, spills), format('%s under a cap of
 FROM (VALUES ('wide rows', misplaced(400), '3MB', '0', true),
              ('wide rows', misplaced(400), '40MB', '0', true),
              ('wide rows', misplaced(400), '170MB', '0', false),
-             ('wide rows in small runs', misplaced(196), '75MB', '0', true),
+             ('wide rows in small runs', misplaced(196), '70MB', '0', true),
              ('an index', 'CREATE INDEX ON t (k, lpad(id::text, 400))', '40MB', '300000', true)
      ) c(name, command, cap, expected, spills),
      dblink(own_connection(),
             format('BEGIN; SET pg_runsort.run_size = %L; SELECT * FROM under_cap(%L, %s)',
                    CASE WHEN name ~ 'runs' THEN '64kB' ELSE '0' END, command, bytes(cap)))
        AS r(result text, spilled bool);
+
+-- What a sort does not use, it leaves to the rest of the query.
+SELECT is(result, '40000', 'room for a copy of the rows')
+FROM format('WITH m AS MATERIALIZED (SELECT k, lpad(%L, 950 + id %% 2) AS pad FROM t WHERE id <= 40000 ORDER BY k)
+             SELECT count(pad) FROM m', '') command,
+     dblink(own_connection(), format('SELECT result FROM under_cap(%L, %s)', command, bytes('95MB'))) AS r(result text);
 
 -- A row that does not fit fails as any allocation does.
 SELECT status('VmData') AS before, sum(total_bytes) AS allocated FROM pg_backend_memory_contexts \gset
