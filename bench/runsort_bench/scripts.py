@@ -44,10 +44,12 @@ LASTING_FUNCTION = re.compile(
 )
 
 # A function's body may be in any language, and may build its SQL from strings.  So it is only
-# searched, strings included.
+# searched, strings included.  COPY's target is a string, or a place where one will be put.
 CALL_IN_BODY = re.compile(r'\b(\w+)"?\s*\(')
 COPY_IN_BODY = re.compile(
-    r"\bcopy\b[^;]*?\b(to|(to|from)\s+program)\s*(?!'+/dev/null')(e?'|\$|%(\d+\$)?l)"
+    r"""\bcopy\b [^;]*? \b(to | (to|from)\s+program) \s* (?!'+/dev/null')
+    ((e|u&)?' | ["${] | %[\d$*-]*[sil])""",
+    re.VERBOSE,
 )
 
 
@@ -127,6 +129,11 @@ class Calls(visitors.Visitor):
 
     def visit_FuncCall(self, _ancestors: object, node: Any) -> None:
         self.names.add(node.funcname[-1].sval.lower())
+
+    def visit_A_Const(self, ancestors: visitors.Ancestor, node: Any) -> None:
+        # A routine may run its argument as SQL, as query_to_xml() does.
+        if isinstance(node.val, ast.String) and ast.FuncCall in ancestors:
+            self.add_body(node.val.sval or "")
 
     def visit_DefElem(self, _ancestors: object, node: Any) -> None:
         if node.defname == "as":

@@ -90,6 +90,7 @@ def test_is_measured_and_rolled_back(shop: Shop, name: str) -> None:
         ("VACUUM orders", 2),
         ("SELECT setval('orders_id_seq', 1)", 2),
         ("CALL tidy()", 2),
+        ("SELECT query_to_xml('SELECT rewind()', true, true, '')", 2),
         # Only the server can tell.
         ("CALL raise_and_commit()", 1),
         ("DO 'BEGIN COMMIT; END'", 1),
