@@ -15,14 +15,13 @@
 #include "fmgr.h"
 #include "miscadmin.h"
 #include "storage/lock.h"
+#include "storage/predicate.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
 
 #include "autoload/autoload.h"
 #include "autoload/config.h"
-
-#define LIBRARY_PATH "dynamic_library_path"
 
 /* Our key among the advisory locks of no database, which SQL cannot take. */
 #define LOCK_KEY 0x72756e73 /* "runs" */
@@ -79,10 +78,24 @@ plan_list(List *changes, const char *name, List *wanted)
 						"configuration is managed.",
 						RUNSORT_LIBRARIES, RUNSORT_DATABASES));
 
-	if (equal(wanted, base_list(name)) ||
-		(wanted == NIL && strcmp(name, RUNSORT_LIBRARIES) == 0))
+	/* A reset uncovers postgresql.conf's list, which may not even load. */
+	if (equal(wanted, base_list(name)))
 		return lappend(changes, runsort_config_reset(name));
 	return lappend(changes, runsort_config_set(name, wanted));
+}
+
+/* Returns the list with the loader in it, under a name that any login finds. */
+static List *
+with_loader(List *libraries)
+{
+	String *loader = makeString(runsort_config_library_name(RUNSORT_LOADER));
+
+	/* This raises an error if the file has gone since we were loaded. */
+	load_file(strVal(loader), false);
+
+	if (list_member(libraries, loader))
+		return libraries;
+	return lappend(runsort_config_without(libraries, RUNSORT_LOADER), loader);
 }
 
 /* Returns the clauses for ALTER SYSTEM, as the files now stand. */
@@ -91,17 +104,22 @@ plan_changes(bool enable)
 {
 	List *databases;
 	List *libraries;
+	bool listed_by_hand;
 	ListCell *cell;
 
 	runsort_config_check_files();
 	databases = cluster_list(RUNSORT_DATABASES, ERROR);
 	libraries = cluster_list(RUNSORT_LIBRARIES, ERROR);
 
+	/* An entry in postgresql.conf is not ours to change. */
+	listed_by_hand = runsort_config_has_library(libraries, RUNSORT_LOADER) &&
+					 equal(libraries, base_list(RUNSORT_LIBRARIES));
+
 	if (enable)
 	{
 		databases = list_append_unique(databases, this_database());
-		if (!runsort_config_has_library(libraries, RUNSORT_LOADER))
-			libraries = lappend(libraries, makeString(RUNSORT_LOADER));
+		if (!listed_by_hand)
+			libraries = with_loader(libraries);
 	}
 	else
 	{
@@ -114,10 +132,7 @@ plan_changes(bool enable)
 				databases = foreach_delete_current(databases, cell);
 		}
 
-		/* An entry in postgresql.conf is not ours to remove. */
-		if (databases == NIL &&
-			!runsort_config_has_library(base_list(RUNSORT_LIBRARIES),
-										RUNSORT_LOADER))
+		if (databases == NIL && !listed_by_hand)
 			libraries = runsort_config_without(libraries, RUNSORT_LOADER);
 	}
 
@@ -148,6 +163,14 @@ carry_out(const Request *request)
 	(void) LockAcquire(&lock, ExclusiveLock, false, false);
 
 	changes = plan_changes(request->enable);
+
+	/*
+	 * Core makes this check only after its pre-commit callbacks, too late for
+	 * us.  Passing it marks us as prepared, so from here on any conflict fails
+	 * the other transaction, and we will pass again.
+	 */
+	PreCommit_CheckForSerializationFailure();
+
 	foreach(cell, changes)
 	{
 		AlterSystemStmt *statement = makeNode(AlterSystemStmt);
@@ -207,41 +230,6 @@ defer_to_commit(bool enable)
 	request->subtransaction = GetCurrentSubTransactionId();
 	request->earlier = latest_request;
 	latest_request = request;
-}
-
-static void
-library_path_context(void *path)
-{
-	errcontext("trying a login's \"%s\", which is \"%s\"", LIBRARY_PATH,
-			   (const char *) path);
-}
-
-static void
-try_library_path(const char *path)
-{
-	int level = NewGUCNestLevel();
-	ErrorContextCallback callback = {error_context_stack, library_path_context,
-									 unconstify(char *, path)};
-
-	error_context_stack = &callback;
-	(void) set_config_option(LIBRARY_PATH, path, PGC_SUSET, PGC_S_SESSION,
-							 GUC_ACTION_SAVE, true, 0, false);
-	load_file(RUNSORT_LOADER, false);
-	error_context_stack = callback.previous;
-	AtEOXact_GUC(true, level);
-}
-
-/* Raises an error unless all logins, to any database, would find this file. */
-static void
-check_library_paths(void)
-{
-	const char *path = runsort_config_cluster(LIBRARY_PATH);
-	List *overrides = runsort_config_overrides(LIBRARY_PATH);
-	ListCell *cell;
-
-	try_library_path(path ? path : "$libdir");
-	foreach(cell, overrides)
-		try_library_path(((RunsortOverride *) lfirst(cell))->value);
 }
 
 /*
@@ -306,7 +294,9 @@ warn_of_hiding_lists(void)
 						  for_all || OidIsValid(override->role) ?
 							  "ALTER ROLE" :
 							  "ALTER DATABASE"),
-				errhint("Reset that value, or add %s to it.", RUNSORT_LOADER));
+				errhint("Reset that value, or add %s to it.",
+						quote_literal_cstr(
+							runsort_config_library_name(RUNSORT_LOADER))));
 	}
 }
 
@@ -324,10 +314,7 @@ pg_runsort_autoload(PG_FUNCTION_ARGS)
 	(void) plan_changes(enable);
 
 	if (enable)
-	{
-		check_library_paths();
 		warn_of_hiding_lists();
-	}
 	else if (loads_engine(database_libraries(), false))
 		ereport(WARNING, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("new connections will still use pg_runsort"),

@@ -17,11 +17,14 @@
  */
 #include "postgres.h"
 
+#include <dlfcn.h>
+
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "catalog/pg_db_role_setting.h"
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
@@ -176,6 +179,30 @@ runsort_config_inherited(const char *name)
 	return value ? value : runsort_config_cluster(name);
 }
 
+/*
+ * Names a library in the directory that this one was loaded from.
+ *
+ * A bare name would be sought in dynamic_library_path, which any database or
+ * role may come to set for itself.  Prefer $libdir to the path that it stands
+ * for, since it stays true in a copy of the configuration on another server.
+ */
+char *
+runsort_config_library_name(const char *library)
+{
+	Dl_info self;
+	char *directory;
+
+	if (!dladdr(runsort_config_library_name, &self))
+		elog(ERROR, "could not find the path of the %s library",
+			 RUNSORT_LOADER);
+
+	directory = pstrdup(self.dli_fname);
+	get_parent_directory(directory);
+	return psprintf("%s/%s",
+					strcmp(directory, pkglib_path) == 0 ? "$libdir" : directory,
+					library);
+}
+
 static bool
 lists_databases(const char *name)
 {
@@ -243,17 +270,29 @@ make_argument(const char *string)
 }
 
 /*
+ * SQL cannot spell an empty list of libraries: '' is quoted into a list of one
+ * library with no name, which fails every login.  But the text of a number is
+ * taken as it is.  See flatten_set_variable_args().
+ */
+static A_Const *
+make_empty_argument(void)
+{
+	A_Const *argument = makeNode(A_Const);
+
+	argument->val.fval = *makeFloat(pstrdup(""));
+	argument->location = -1;
+	return argument;
+}
+
+/*
  * Makes the SET clause of an ALTER command.  Core quotes the items of its own
- * lists but not an extension's, and has no way to spell an empty one of its
- * own.
+ * lists but not an extension's.
  */
 VariableSetStmt *
 runsort_config_set(const char *name, List *items)
 {
 	VariableSetStmt *set = makeNode(VariableSetStmt);
 	ListCell *cell;
-
-	Assert(items != NIL || lists_databases(name));
 
 	set->kind = VAR_SET_VALUE;
 	set->name = pstrdup(name);
@@ -266,7 +305,7 @@ runsort_config_set(const char *name, List *items)
 		set->args = lappend(set->args, make_argument(item));
 	}
 	if (items == NIL)
-		set->args = list_make1(make_argument(""));
+		set->args = list_make1(make_empty_argument());
 	return set;
 }
 

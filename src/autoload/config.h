@@ -30,6 +30,9 @@ extern List *runsort_config_overrides(const char *name);
 extern bool runsort_config_on_command_line(const char *name);
 extern void runsort_config_check_files(void);
 
+/* Names for load_file() that no search path affects. */
+extern char *runsort_config_library_name(const char *library);
+
 /* Lists of String nodes. */
 extern List *runsort_config_split(const char *name, const char *value,
 								  int elevel);

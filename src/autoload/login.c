@@ -26,7 +26,7 @@ RUNSORT_LOADER_MODULE_MAGIC;
 
 static char *databases = NULL;
 
-/* Loads the engine, or logs why this connection goes without. */
+/* Loads the engine from beside us, or logs why this login goes without. */
 static void
 try_to_load_engine(void)
 {
@@ -36,7 +36,7 @@ try_to_load_engine(void)
 	BeginInternalSubTransaction(NULL);
 	PG_TRY();
 	{
-		load_file(RUNSORT_ENGINE, false);
+		load_file(runsort_config_library_name(RUNSORT_ENGINE), false);
 		ReleaseCurrentSubTransaction();
 	}
 	PG_CATCH();

@@ -11,7 +11,7 @@ use PostgreSQL::Test::Utils;
 
 our @EXPORT = qw($next_step start_plain_node start_standby server_version
   messages autoload activate is_loaded can_log_in system_settings
-  own_libraries hide_libraries);
+  own_libraries loader_name hide_libraries);
 
 our $next_step = qr/WARNING.*HINT:  Run "SELECT pg_runsort_autoload\(true\)"/s;
 
@@ -111,8 +111,16 @@ FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase,
 WHERE datname = current_database() AND item ~ '^session_preload'});
 }
 
-# Restarts the server without the libraries whose file names match.  Returns the
-# folder that has the rest.
+# The small library's absolute path, as test/with-server has staged it.
+sub loader_name
+{
+	my $path = shift->safe_psql('postgres', 'SHOW dynamic_library_path');
+
+	return (split /:/, $path)[0] . '/pg_runsort_autoload';
+}
+
+# Restarts the server without the libraries whose file names match in its
+# search path.  Returns the folder that has the rest.
 sub hide_libraries
 {
 	my ($node, $pattern) = @_;

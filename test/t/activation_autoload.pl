@@ -10,6 +10,7 @@ use Test::More;
 my $node = start_plain_node('autoload', 'max_prepared_transactions = 1');
 my $on = 'SELECT pg_runsort_autoload(true)';
 my $off = 'SELECT pg_runsort_autoload(false)';
+my $loader = loader_name($node);
 
 sub settings_for
 {
@@ -17,7 +18,7 @@ sub settings_for
 
 	return "pg_runsort_autoload.databases = '$databases'\n"
 	  . "session_preload_libraries = '"
-	  . ($libraries // 'pg_runsort_autoload') . "'";
+	  . ($libraries // qq{"$loader"}) . "'";
 }
 
 # Runs the code while postgresql.conf has more lines.
@@ -127,6 +128,29 @@ like(
 	qr/ERROR:  cannot PREPARE/,
 	'a call cannot be prepared');
 
+# Write skew, in which the second to commit fails.
+$node->safe_psql('db', 'CREATE TABLE skew (i int)');
+my $skew = 'BEGIN ISOLATION LEVEL SERIALIZABLE;
+INSERT INTO skew SELECT count(*) FROM skew';
+my $rival = $node->background_psql('db');
+my $caller = $node->background_psql('db', on_error_stop => 0);
+
+$rival->query_safe($skew);
+$caller->query_safe("$skew; $on");
+$rival->query_safe('COMMIT');
+like($caller->query("COMMIT;\n\\echo :SQLSTATE"),
+	qr/^40001/, 'a commit that cannot be serialized');
+is(system_settings($node), '', 'changes nothing');
+$_->quit for $rival, $caller;
+
+is(messages($node, 'db', "$skew; $on; COMMIT") . system_settings($node),
+	settings_for('db'), 'one that can takes effect');
+{
+	local $ENV{PGOPTIONS} = '-c default_transaction_isolation=serializable';
+	is(messages($node, 'db', $off) . system_settings($node),
+		'', 'as does a call under a serializable default');
+}
+
 # Calls from many databases at once lose none of each other's changes.
 my @crowd = map { "crowd$_" } 1 .. 6;
 $node->safe_psql('postgres', "CREATE DATABASE $_") for @crowd;
@@ -174,7 +198,7 @@ $node->safe_psql('postgres',
 my $before = system_settings($node);
 autoload($node, 'db', 'true');
 is( system_settings($node),
-	settings_for('db', ($before =~ /'(.*)'/)[0] . ', pg_runsort_autoload'),
+	settings_for('db', ($before =~ /'(.*)'/)[0] . qq{, "$loader"}),
 	"ALTER SYSTEM's list grows");
 is(is_loaded($node, 'db'), 1, 'and works');
 autoload($node, 'db', 'false');
@@ -186,11 +210,35 @@ with_conf(
 	sub {
 		autoload($node, 'db', 'true');
 		is( system_settings($node),
-			settings_for('db', 'auto_explain, plpgsql, pg_runsort_autoload'),
+			settings_for('db', qq{auto_explain, plpgsql, "$loader"}),
 			"postgresql.conf's list is copied");
 		autoload($node, 'db', 'false');
 		is(system_settings($node), '', 'and applies again afterwards');
 	});
+
+for my $hidden ('gone', 'gone, pg_runsort_autoload')
+{
+	my $empty = "session_preload_libraries = ''";
+
+	$node->append_conf('postgresql.auto.conf', $empty);
+	with_conf(
+		"session_preload_libraries = '$hidden'",
+		sub {
+			autoload($node, 'db', 'true');
+			is(system_settings($node), settings_for('db'),
+				"the hidden list \"$hidden\" is not copied");
+			autoload($node, 'db', 'false');
+			is(system_settings($node), $empty, 'nor uncovered');
+			ok(can_log_in($node, 'other'), 'so logins go on');
+		});
+	$node->safe_psql('postgres', 'ALTER SYSTEM RESET ALL');
+}
+
+$node->safe_psql('postgres',
+	'ALTER SYSTEM SET session_preload_libraries = pg_runsort_autoload');
+autoload($node, 'db', 'true');
+is(system_settings($node), settings_for('db'), 'a bare name is replaced');
+autoload($node, 'db', 'false');
 
 my $by_hand = settings_for('db', 'pg_runsort_autoload.so');
 with_conf(
@@ -241,7 +289,7 @@ for my $case (
 
 	like(messages($node, 'db', "$set; $on"), $warning, "a list for $scope");
 	is(is_loaded($node, 'db'), $works, 'has the effect that the user is told');
-	is( messages($node, 'db', "$set, pg_runsort_autoload; $on")
+	is( messages($node, 'db', "$set, '$loader'; $on")
 		  . is_loaded($node, 'db'),
 		1,
 		'and the hint works');
@@ -259,11 +307,6 @@ sub refused
 }
 
 refused(qr/permission denied/, 'an ordinary role', "SET ROLE alice; $on");
-
-$node->safe_psql('postgres',
-	q{ALTER DATABASE other SET dynamic_library_path = '/nowhere'});
-refused(qr{could not access file.*/nowhere}s, 'a login would lack the library');
-$node->safe_psql('postgres', 'ALTER DATABASE other RESET ALL');
 
 for my $case ([ 'not a setting at all', qr/syntax error/ ],
 	[ 'wrok_mem = 1', qr/unknown parameter "wrok_mem"/ ])

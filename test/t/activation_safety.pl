@@ -48,6 +48,16 @@ SHOW pg_runsort.enabled},
 	'and from a role that has become serializable');
 $primary->safe_psql('postgres', 'ALTER ROLE alice RESET ALL');
 
+# No search path decides whether a login finds either library.
+for my $scope ('DATABASE kept', 'DATABASE postgres', 'ROLE alice')
+{
+	$primary->safe_psql('template1',
+		"ALTER $scope SET dynamic_library_path = '/nowhere'");
+	is(is_loaded($primary, 'kept') . is_loaded($primary, 'postgres'),
+		'10', "a library path for $scope changes no login");
+	$primary->safe_psql('template1', "ALTER $scope RESET ALL");
+}
+
 # A restore on a server without our files loses the extension, and only that.
 my $dump = PostgreSQL::Test::Utils::tempdir . '/dump';
 $primary->command_ok([ 'pg_dump', '-Fc', '-f', $dump, 'kept' ], 'dump');
@@ -113,7 +123,10 @@ like(
 	qr/LOG:  invalid list syntax in parameter "pg_runsort_autoload.databases"/,
 	'and is logged');
 
+# Activate afresh, from a folder that lacks the engine.
+$primary->safe_psql('postgres', 'ALTER SYSTEM RESET ALL');
 my $libraries = hide_libraries($primary, qr/^pg_runsort\.so/);
+autoload($primary, 'kept', 'true');
 is(is_loaded($primary, 'kept'), 0, 'a missing engine admits logins');
 append_to_file("$libraries/pg_runsort.so", 'not a library');
 is(is_loaded($primary, 'kept'), 0, 'as does a broken one');
@@ -124,7 +137,14 @@ like(
 is(autoload($primary, 'dropped', 'false'), 'off', 'autoload needs no engine');
 
 # The manual's way back in, when the files were deleted too soon.
-unlink "$libraries/pg_runsort_autoload.so" or die $!;
+like(
+	messages(
+		$primary, 'kept', qq{
+SELECT pg_runsort_autoload(true);
+\\! rm $libraries/pg_runsort_autoload.so
+SELECT pg_runsort_autoload(true)}),
+	qr/:4: ERROR:  could not access file/,
+	'a library that has gone cannot be listed');
 ok(!can_log_in($primary, 'postgres'), 'a preloaded library must exist');
 {
 	local $ENV{PGOPTIONS} = '-c session_preload_libraries=';
