@@ -6,24 +6,18 @@ Works in a schema of its own, in the database that the PG* variables name:
 """
 
 import argparse
-import os
-import subprocess
 import sys
 from itertools import zip_longest
 from random import Random
 
 import columns
 from queries import Query, random_query
+from session import Failure, Session
 from tables import random_table
 
 QUERIES_PER_TABLE = 8
 
-# The timeout turns an endless loop into a failure.
-SESSION = """\
-SET client_min_messages = warning;
-SET search_path = runsort_differential, public;
-SET statement_timeout = '2min';
-"""
+SESSION = Session("runsort_differential")
 SETUP = """\
 CREATE EXTENSION IF NOT EXISTS pg_runsort SCHEMA public;
 DROP SCHEMA IF EXISTS runsort_differential CASCADE;
@@ -31,25 +25,8 @@ CREATE SCHEMA runsort_differential;
 """
 
 
-class Failure(Exception):
-    pass
-
-
-def psql(script: str) -> bytes:
-    result = subprocess.run(
-        ["psql", "-XAtq", "-v", "ON_ERROR_STOP=1", "-P", "null=(null)"],
-        input=(SESSION + script).encode(),
-        capture_output=True,
-        env={**os.environ, "PGCLIENTENCODING": "UTF8"},
-        check=False,
-    )
-    if result.returncode != 0:
-        raise Failure(result.stderr.decode(errors="replace").strip())
-    return result.stdout
-
-
 def compare(query: Query) -> None:
-    expected, actual = psql(query.stock), psql(query.engine)
+    expected, actual = SESSION.run(query.stock), SESSION.run(query.engine)
     if actual == expected:
         return
     lines = enumerate(zip_longest(expected.split(b"\n"), actual.split(b"\n")), 1)
@@ -57,20 +34,13 @@ def compare(query: Query) -> None:
     raise Failure(f"line {number} differs\nstock:  {want!r:.200}\nengine: {got!r:.200}")
 
 
-def report(number: int, seed: int, failure: Failure, script: str) -> None:
-    """Prints a script for psql, with the failure as its opening comment."""
-    for line in f"Query {number} of seed {seed} failed: {failure}".splitlines():
-        print("--", line)
-    print(SESSION + script)
-
-
 def run(seed: int, numbers: range, max_rows: int) -> bool:
     """Runs the numbered queries, and stops at the first that fails."""
     setup, collations = SETUP + columns.SCHEMA, list(columns.COLLATIONS)
-    if psql("SELECT 1 FROM pg_collation WHERE collname = 'en-x-icu';"):
+    if SESSION.run("SELECT 1 FROM pg_collation WHERE collname = 'en-x-icu';"):
         setup += columns.ICU_SCHEMA
         collations += columns.ICU_COLLATIONS
-    psql(setup)
+    SESSION.run(setup)
 
     for number in numbers:
         table_rng = Random(f"{seed} table {number // QUERIES_PER_TABLE}")
@@ -78,11 +48,12 @@ def run(seed: int, numbers: range, max_rows: int) -> bool:
         query = random_query(Random(f"{seed} query {number}"), table)
         try:
             if number == numbers.start or number % QUERIES_PER_TABLE == 0:
-                psql(table.script)
+                SESSION.run(table.script)
             compare(query)
         except Failure as failure:
             outputs = f"\\o stock.out\n{query.stock}\\o engine.out\n{query.engine}"
-            report(number, seed, failure, setup + table.script + outputs)
+            heading = f"Query {number} of seed {seed} failed: {failure}"
+            SESSION.report(heading, setup + table.script + outputs)
             return False
     print(f"{len(numbers)} queries of seed {seed} agree with stock")
     return True
