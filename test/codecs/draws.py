@@ -18,6 +18,10 @@ class Draw(Random):
     def one(self, *choices: object) -> str:
         return str(self.choice(choices))
 
+    def usual(self, *choices: object) -> str:
+        """Returns the same one of the choices most of the time."""
+        return self.one(*choices, *[choices[self.anchors[0] % len(choices)]] * 3 * len(choices))
+
     def pieces(self, alphabet: Sequence[str], count: int) -> str:
         return "".join(self.choices(alphabet, k=count))
 

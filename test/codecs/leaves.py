@@ -91,9 +91,9 @@ def floating(name: str, bits: int, fraction_bits: int) -> Leaf:
 
 def decimal(d: Draw) -> str:
     """The exponents straddle those at which the stored header and the key change form."""
-    digits = d.word(("9", "0", "1", "0000", "0000000000000", "9999"))
-    exponent = d.choice((0, 0, 0, 1, 2, -3, 59, 62, 64, -60, -64, 255, -257, 9000, -9000))
-    return quote(f"{d.one('', '-')}{d.one(0, 1, 99, 100)}.{digits}e{exponent}") + "::numeric"
+    digits = d.word(("9", "0", "1", "0" * 4, "0" * 16, "0" * 16 + "1"))
+    exponent = d.usual(0, 0, 0, 1, 2, -3, 59, 62, 64, -60, -64, 255, -257, 9000, -9000)
+    return quote(f"{d.one('', '-')}{d.usual(0, 1, 99, 100)}.{digits}e{exponent}") + "::numeric"
 
 
 def binary_numeric(d: Draw) -> bytes:
@@ -290,7 +290,7 @@ LEAVES = (
         "numeric",
         "0",
         (
-            decimal,
+            *[decimal] * 4,
             lambda d: quote(d.one("NaN", "Infinity", "-Infinity", "-0.00", "1e131071", "1e-16383")),
             lambda d: f"{decimal(d)} {d.one('*', '/')} {d.one(1, -1, 3, '1.00', 10000)}",
             lambda d: f"round({decimal(d)}, {d.randint(-5, 70)})",
