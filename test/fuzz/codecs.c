@@ -95,6 +95,9 @@ fuzz_codecs_prepare(const char *target)
 		RunsortKeyDef def =
 			runsort_key_from_operator(0, less, result_oid(row, 3), false);
 
+		/* A query keeps core's sort support even where that is wrong. */
+		def.for_index = true;
+
 		subject->type = result_oid(row, 1);
 		subject->def = def;
 		subject->name = psprintf("%s by %s", format_type_be(subject->type),
