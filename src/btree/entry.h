@@ -38,7 +38,7 @@ typedef struct RunsortIndexEntry
 	union
 	{
 		IndexTupleData tuple;
-		char bytes[INDEX_SIZE_MASK + 2 * MAXIMUM_ALIGNOF];
+		char bytes[INDEX_SIZE_MASK + 3 * MAXIMUM_ALIGNOF];
 		uint64 force_alignment;
 	} data;
 } RunsortIndexEntry;

@@ -39,6 +39,8 @@ struct RunsortNeighbours
 	NeighbourKey keys[FLEXIBLE_ARRAY_MEMBER];
 };
 
+#define USUAL_LENGTH (2 * MAXIMUM_ALIGNOF)
+
 /* Room for a short varlena with a full header. */
 typedef union Unpacked
 {
@@ -92,7 +94,12 @@ unpack(Datum value, Unpacked *room)
 	Assert(!VARATT_IS_EXTERNAL(stored));
 	length = VARSIZE_SHORT(stored) - VARHDRSZ_SHORT;
 	SET_VARSIZE(room->bytes, VARHDRSZ + length);
-	memcpy(VARDATA(room->bytes), VARDATA_SHORT(stored), length);
+
+	/* A constant size needs no call.  The tuple's buffer has room for it. */
+	if (likely(length <= USUAL_LENGTH))
+		memcpy(VARDATA(room->bytes), VARDATA_SHORT(stored), USUAL_LENGTH);
+	else
+		memcpy(VARDATA(room->bytes), VARDATA_SHORT(stored), length);
 	return PointerGetDatum(room->bytes);
 }
 
