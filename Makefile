@@ -6,8 +6,8 @@ MODULES = pg_runsort_autoload
 LOADER_OBJS = $(patsubst %.c,%.o,$(wildcard src/autoload/*.c))
 
 MODULE_big = pg_runsort
-OBJS = $(filter-out $(LOADER_OBJS),$(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c)))
-SOURCES = $(sort $(wildcard src/*.[ch] src/*/*.[ch] src/*/*.cpp))
+OBJS = $(filter-out $(LOADER_OBJS),$(patsubst %.c,%.o,$(filter %.c,$(SOURCES))))
+SOURCES := $(sort $(wildcard src/*.[ch] src/*/*.[ch] src/*/*/*.[ch] src/*/*/*.cpp))
 DATA = $(wildcard sql/$(EXTENSION)--*.sql)
 PG_CPPFLAGS += -Isrc -DRUNSORT_VERSION='"$(EXTVERSION)"'
 PG_CPPFLAGS += -DRUNSORT_BUILD_ID=$(firstword $(shell cat $(SOURCES) | cksum))
@@ -21,12 +21,12 @@ REGRESS_OPTS = --encoding=UTF8
 WITH_HIGHWAY ?= yes
 PKG_CONFIG ?= pkg-config
 ifeq ($(WITH_HIGHWAY),yes)
-OBJS += src/engine/vqsort.o
+OBJS += src/engine/batch/vqsort.o
 PG_CPPFLAGS += -DRUNSORT_WITH_HIGHWAY
 PG_CXXFLAGS += -std=c++17 -fPIC $(shell $(PKG_CONFIG) --cflags libhwy-contrib)
 SHLIB_LINK += $(shell $(PKG_CONFIG) --libs libhwy-contrib libhwy) -lstdc++
 endif
-EXTRA_CLEAN = src/engine/vqsort.o $(LOADER_OBJS)
+EXTRA_CLEAN = src/engine/batch/vqsort.o $(LOADER_OBJS)
 
 # JIT has nothing to inline from a sort engine, so build no bitcode.
 override with_llvm = no
@@ -54,7 +54,7 @@ $(call require,$(PKG_CONFIG) --exists libhwy-contrib,Highway was not found: inst
 endif
 endif
 
-$(OBJS) $(LOADER_OBJS): $(wildcard src/*.h src/*/*.h)
+$(OBJS) $(LOADER_OBJS): $(filter %.h,$(SOURCES))
 
 # PGXS links each of MODULES from a single object.
 pg_runsort_autoload.o: $(LOADER_OBJS)
@@ -67,7 +67,7 @@ remove-old-script:
 	rm -f '$(DESTDIR)$(datadir)/extension/$(EXTENSION)--0.1.0.sql'
 
 # Parallel workers check that their library is built from the leader's sources.
-src/btree/parallel.o src/executor/gather_merge.o: $(SOURCES)
+src/parallel/handshake.o: $(SOURCES)
 
 # The archive for PGXN, of what is committed.
 .PHONY: dist

@@ -108,19 +108,12 @@ runsort_swap_explain_per_node_hook(explain_per_node_hook_type hook)
 #define RunsortRelationLocator(relation) (&(relation)->rd_node)
 #endif
 
-/* pgstat_count_heap_getnext(), for several tuples. */
-#include "pgstat.h"
+/* The counter behind pgstat_count_heap_getnext(). */
 #if PG_VERSION_NUM >= 160000
 #define RUNSORT_TUPLES_RETURNED counts.tuples_returned
 #else
 #define RUNSORT_TUPLES_RETURNED t_counts.t_tuples_returned
 #endif
-#define runsort_count_heap_getnext(relation, tuples) \
-	do \
-	{ \
-		if (pgstat_should_count_relation(relation)) \
-			(relation)->pgstat_info->RUNSORT_TUPLES_RETURNED += (tuples); \
-	} while (0)
 
 /* 18 counts a query's workers, for pg_stat_database. */
 #include "access/parallel.h"

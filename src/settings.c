@@ -8,6 +8,7 @@
 
 #include "utils/guc.h"
 
+#include "engine/batch/kernel.h"
 #include "settings.h"
 
 bool runsort_enabled = true;
@@ -78,8 +79,6 @@ runsort_settings_init(void)
 							 RUNSORT_KERNEL_AUTO, kernel_limits, PGC_USERSET,
 							 GUC_NOT_IN_SAMPLE, NULL, assign_debug_kernel,
 							 NULL);
-
-	MarkGUCPrefixReserved("pg_runsort");
 }
 
 RunsortOptions

@@ -5,7 +5,7 @@
 #ifndef RUNSORT_SETTINGS_H
 #define RUNSORT_SETTINGS_H
 
-#include "engine/runsort.h"
+#include "engine/options.h"
 
 extern bool runsort_enabled;
 extern bool runsort_index_builds;

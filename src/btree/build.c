@@ -20,7 +20,7 @@
 #include "btree/load.h"
 #include "btree/parallel.h"
 #include "btree/scan.h"
-#include "history.h"
+#include "coverage.h"
 
 static void
 report_phase(int phase)
@@ -47,8 +47,8 @@ static IndexBuildResult *
 start_again_in_core(Relation heap, Relation index, IndexInfo *info,
 					RunsortHistoryLine *line)
 {
-	runsort_history_left_to_core(line,
-								 "its entries failed the check of their order");
+	(void) runsort_coverage_admit(RUNSORT_FOR_INDEX, RUNSORT_ORDER_NOT_PROVED,
+								  line);
 	ereport(
 		WARNING,
 		errmsg("building index \"%s\" again without pg_runsort",
@@ -60,7 +60,7 @@ start_again_in_core(Relation heap, Relation index, IndexInfo *info,
 }
 
 IndexBuildResult *
-runsort_build_index(Relation heap, Relation index, IndexInfo *info, Oid role)
+runsort_btree_build(Relation heap, Relation index, IndexInfo *info, Oid role)
 {
 	IndexBuildResult *result = palloc(sizeof(IndexBuildResult));
 	RunsortHistoryLine line = {.kind = "index", .role = role};
@@ -93,7 +93,7 @@ runsort_build_index(Relation heap, Relation index, IndexInfo *info, Oid role)
 	report_phase(PROGRESS_BTREE_PHASE_LEAF_LOAD);
 	loaded = runsort_load_index(heap, index, info, &spool);
 
-	/* Workers do not end until their entries have been read. */
+	/* Workers do not end until their items have been read. */
 	if (loaded)
 		runsort_history_finish(&line, runsort_stats(spool.sort));
 	else if (parallel)

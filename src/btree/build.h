@@ -2,14 +2,14 @@
  * build.h
  *	  A btree build from start to finish.
  */
-#ifndef RUNSORT_BUILD_H
-#define RUNSORT_BUILD_H
+#ifndef RUNSORT_BTREE_BUILD_H
+#define RUNSORT_BTREE_BUILD_H
 
 #include "access/genam.h"
 #include "nodes/execnodes.h"
 
 /* Does what btbuild() does, and shows it to "role" in the history. */
-extern IndexBuildResult *runsort_build_index(Relation heap, Relation index,
+extern IndexBuildResult *runsort_btree_build(Relation heap, Relation index,
 											 IndexInfo *info, Oid role);
 
-#endif /* RUNSORT_BUILD_H */
+#endif /* RUNSORT_BTREE_BUILD_H */

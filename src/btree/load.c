@@ -2,9 +2,9 @@
  * load.c
  *	  Turning the sorted rows into a btree's leaf tuples.
  *
- * The proof of the order, uniqueness and deduplication all compare an entry
- * with an earlier one, so two entries take turns at being the current one.  The
- * load_* functions return false at the first entry that is out of order, before
+ * The proof of the order, uniqueness and deduplication all compare an item
+ * with an earlier one, so two items take turns at being the current one.  The
+ * load_* functions return false at the first item that is out of order, before
  * it is written.
  */
 #include "postgres.h"
@@ -16,7 +16,7 @@
 #include "pgstat.h"
 #include "utils/memutils.h"
 
-#include "btree/entry.h"
+#include "btree/item.h"
 #include "btree/load.h"
 #include "btree/neighbours.h"
 #include "btree/tree.h"
@@ -39,9 +39,9 @@ typedef struct Loader
 	RunsortIndexLayout layout;
 	MemoryContext scratch; /* for what comparators leave behind */
 	int64 rows;
-	RunsortIndexEntry *current;
-	RunsortIndexEntry *earlier;
-	int64 last_locator; /* of the last entry that was compared */
+	RunsortItem *current;
+	RunsortItem *earlier;
+	int64 last_locator; /* of the last item that was compared */
 } Loader;
 
 static void
@@ -53,30 +53,30 @@ report_progress(Loader *loader)
 }
 
 static pg_attribute_always_inline bool
-read_entry(Loader *loader)
+read_item(Loader *loader)
 {
-	RunsortIndexEntry *entry = loader->current;
+	RunsortItem *item = loader->current;
 
-	if (!runsort_get(loader->sort, true, entry->values, entry->isnull))
+	if (!runsort_get(loader->sort, true, item->values, item->isnull))
 		return false;
-	runsort_entry_form(entry, &loader->layout);
+	runsort_item_form(item, &loader->layout);
 
 	if (unlikely(++loader->rows % REPORT_INTERVAL == 0))
 		report_progress(loader);
 	return true;
 }
 
-/* Make the current entry the earlier one. */
+/* Make the current item the earlier one. */
 static inline void
-keep_entry(Loader *loader)
+keep_item(Loader *loader)
 {
-	RunsortIndexEntry *spare = loader->earlier;
+	RunsortItem *spare = loader->earlier;
 
 	loader->earlier = loader->current;
 	loader->current = spare;
 }
 
-/* Amend a comparison of keys: entries that tie must be in TID order. */
+/* Amend a comparison of keys: items that tie must be in TID order. */
 static inline int
 mind_tids(Loader *loader, int order)
 {
@@ -89,9 +89,9 @@ mind_tids(Loader *loader, int order)
 	return order;
 }
 
-/* Negative if the current entry has new keys; positive if out of order. */
+/* Negative if the current item has new keys; positive if out of order. */
 static inline int
-compare_entries(Loader *loader)
+compare_items(Loader *loader)
 {
 	int order = -1;
 
@@ -105,8 +105,7 @@ compare_entries(Loader *loader)
 static inline bool
 is_in_order(Loader *loader)
 {
-	int order =
-		loader->proved ? mind_tids(loader, -1) : compare_entries(loader);
+	int order = loader->proved ? mind_tids(loader, -1) : compare_items(loader);
 
 	return order <= 0;
 }
@@ -114,17 +113,17 @@ is_in_order(Loader *loader)
 static bool
 load_plain(Loader *loader)
 {
-	while (read_entry(loader))
+	while (read_item(loader))
 	{
 		if (unlikely(!is_in_order(loader)))
 			return false;
 		runsort_tree_add(loader->tree, &loader->current->data.tuple, 0);
-		keep_entry(loader);
+		keep_item(loader);
 	}
 	return true;
 }
 
-/* Raise core's error: the current entry has the keys of another live one. */
+/* Raise core's error: the current item has the keys of another live one. */
 static pg_noinline void
 report_duplicate(Loader *loader)
 {
@@ -146,7 +145,7 @@ report_duplicate(Loader *loader)
 					errtableconstraint(loader->tree->heap, name)));
 }
 
-/* Does a NULL make the current entry's keys distinct from all others? */
+/* Does a NULL make the current item's keys distinct from all others? */
 static inline bool
 has_distinct_null(const Loader *loader)
 {
@@ -156,7 +155,7 @@ has_distinct_null(const Loader *loader)
 }
 
 /*
- * Of entries with the same keys, only one may be live.  Core finds any
+ * Of items with the same keys, only one may be live.  Core finds any
  * duplicate before it minds a tuple's size, so an oversized tuple waits until
  * the end to raise its error.
  */
@@ -167,12 +166,12 @@ load_unique(Loader *loader)
 	IndexTuple oversized = NULL;
 	bool have_live = false; /* with the current keys */
 
-	for (; read_entry(loader); keep_entry(loader))
+	for (; read_item(loader); keep_item(loader))
 	{
 		IndexTuple tuple = &loader->current->data.tuple;
 		int size = (int) IndexTupleSize(tuple);
 		bool live = !loader->current->dead;
-		int order = compare_entries(loader);
+		int order = compare_items(loader);
 
 		if (unlikely(order > 0))
 			return false;
@@ -196,12 +195,12 @@ load_unique(Loader *loader)
 	return true;
 }
 
-/* Do the two entries have the same values, in the sense of datum_image_eq()? */
+/* Do the two items have the same values, in the sense of datum_image_eq()? */
 static inline bool
 images_are_equal(Loader *loader)
 {
-	RunsortIndexEntry *a = loader->earlier;
-	RunsortIndexEntry *b = loader->current;
+	RunsortItem *a = loader->earlier;
+	RunsortItem *b = loader->current;
 	Size size = IndexTupleSize(&a->data.tuple);
 
 	if (unlikely(a->ambiguous || b->ambiguous))
@@ -222,31 +221,32 @@ images_are_equal(Loader *loader)
 	return true;
 }
 
-/* A posting list collects in the entry's buffer, right after the tuple. */
+/* A posting list collects in the item's buffer, right after the tuple. */
 static inline ItemPointer
-posting_list(RunsortIndexEntry *entry)
+posting_list(RunsortItem *item)
 {
-	return (ItemPointer) (entry->data.bytes +
-						  IndexTupleSize(&entry->data.tuple));
+	return (ItemPointer) (item->data.bytes + IndexTupleSize(&item->data.tuple));
 }
 
 static inline Size
-posting_tuple_size(RunsortIndexEntry *entry, int ntids)
+posting_tuple_size(RunsortItem *item, int ntids)
 {
-	return MAXALIGN(IndexTupleSize(&entry->data.tuple) +
+	return MAXALIGN(IndexTupleSize(&item->data.tuple) +
 					ntids * sizeof(ItemPointerData));
 }
 
-/* Add an entry whose posting list lacks only the first TID, its own. */
+/* Add an item whose posting list lacks only the first TID, its own. */
 static void
-add_posting_tuple(RunsortTree *tree, RunsortIndexEntry *entry, int ntids)
+add_posting_tuple(RunsortTree *tree, RunsortItem *item, int ntids)
 {
-	IndexTuple tuple = &entry->data.tuple;
-	ItemPointer tids = posting_list(entry);
+	IndexTuple tuple = &item->data.tuple;
+	ItemPointer tids = posting_list(item);
 	int key_size = (int) IndexTupleSize(tuple);
-	int size = (int) posting_tuple_size(entry, ntids);
+	int size = (int) posting_tuple_size(item, ntids);
 
+	Assert(ntids > 1 && size <= (int) MAX_POSTING_TUPLE_SIZE);
 	tids[0] = tuple->t_tid;
+	Assert(ItemPointerCompare(&tids[0], &tids[1]) < 0);
 	memset(tids + ntids, 0, MAXIMUM_ALIGNOF);
 	tuple->t_info = (tuple->t_info & ~INDEX_SIZE_MASK) | size;
 	BTreeTupleSetPosting(tuple, ntids, key_size);
@@ -254,7 +254,7 @@ add_posting_tuple(RunsortTree *tree, RunsortIndexEntry *entry, int ntids)
 }
 
 static inline void
-add_entries(RunsortTree *tree, RunsortIndexEntry *first, int ntids)
+add_items(RunsortTree *tree, RunsortItem *first, int ntids)
 {
 	if (ntids == 1)
 		runsort_tree_add(tree, &first->data.tuple, 0);
@@ -262,15 +262,15 @@ add_entries(RunsortTree *tree, RunsortIndexEntry *first, int ntids)
 		add_posting_tuple(tree, first, ntids);
 }
 
-/* The earlier entry is the first of those that are to share a tuple. */
+/* The earlier item is the first of those that are to share a tuple. */
 static bool
 load_deduplicated(Loader *loader)
 {
 	int ntids = 0;
 
-	while (read_entry(loader))
+	while (read_item(loader))
 	{
-		RunsortIndexEntry *first = loader->earlier;
+		RunsortItem *first = loader->earlier;
 		bool same = ntids > 0 && images_are_equal(loader);
 
 		if (unlikely(same ? mind_tids(loader, 0) > 0 : !is_in_order(loader)))
@@ -280,12 +280,12 @@ load_deduplicated(Loader *loader)
 			posting_list(first)[ntids++] = loader->current->data.tuple.t_tid;
 		else
 		{
-			add_entries(loader->tree, first, ntids);
-			keep_entry(loader);
+			add_items(loader->tree, first, ntids);
+			keep_item(loader);
 			ntids = 1;
 		}
 	}
-	add_entries(loader->tree, loader->earlier, ntids);
+	add_items(loader->tree, loader->earlier, ntids);
 	return true;
 }
 
@@ -302,13 +302,13 @@ runsort_load_index(Relation heap, Relation index, const IndexInfo *info,
 		.scratch =
 			AllocSetContextCreate(CurrentMemoryContext, "pg_runsort index load",
 								  ALLOCSET_DEFAULT_SIZES),
-		.current = palloc(sizeof(RunsortIndexEntry)),
-		.earlier = palloc(sizeof(RunsortIndexEntry)),
+		.current = palloc(sizeof(RunsortItem)),
+		.earlier = palloc(sizeof(RunsortItem)),
 	};
 	MemoryContext caller_context = MemoryContextSwitchTo(loader.scratch);
 	bool in_order;
 
-	runsort_entry_layout(&loader.layout, RelationGetDescr(index));
+	runsort_item_layout(&loader.layout, RelationGetDescr(index));
 
 	/* VACUUM FULL and CLUSTER clear ii_Unique, and so get deduplication. */
 	if (info->ii_Unique)

@@ -2,8 +2,8 @@
  * load.h
  *	  Turning the sorted rows into a btree's leaf tuples.
  */
-#ifndef RUNSORT_LOAD_H
-#define RUNSORT_LOAD_H
+#ifndef RUNSORT_BTREE_LOAD_H
+#define RUNSORT_BTREE_LOAD_H
 
 #include "nodes/execnodes.h"
 
@@ -11,10 +11,10 @@
 
 /*
  * Write the whole index from a spool, which must be sorted.  Returns false, and
- * leaves the index's file empty, if the entries turn out not to be in order.
+ * leaves the index's file empty, if the items turn out not to be in order.
  */
 extern bool runsort_load_index(Relation heap, Relation index,
 							   const IndexInfo *info,
 							   const RunsortSpool *spool);
 
-#endif /* RUNSORT_LOAD_H */
+#endif /* RUNSORT_BTREE_LOAD_H */

@@ -74,6 +74,7 @@ flush_window(RunsortPageWriter *writer)
 	int last = writer->nblocks - 1;
 	SMgrRelation file;
 
+	Assert(last >= 0 && last < WINDOW_BLOCKS);
 	for (int i = 0; i <= last; i++)
 	{
 		if (writer->present[i])
@@ -125,6 +126,7 @@ runsort_page_writer_write(RunsortPageWriter *writer, BlockNumber block,
 {
 	int position;
 
+	Assert(!PageIsNew(page));
 	if (block < writer->first_block)
 	{
 		write_late_page(writer, block, page);
@@ -138,6 +140,7 @@ runsort_page_writer_write(RunsortPageWriter *writer, BlockNumber block,
 	}
 
 	position = (int) (block - writer->first_block);
+	Assert(position < WINDOW_BLOCKS && !writer->present[position]);
 	memcpy(window_page(writer, position), page, BLCKSZ);
 	writer->present[position] = true;
 	writer->nblocks = Max(writer->nblocks, position + 1);

@@ -2,8 +2,8 @@
  * page_writer.h
  *	  Writing a new index's pages to its file and the WAL.
  */
-#ifndef RUNSORT_PAGE_WRITER_H
-#define RUNSORT_PAGE_WRITER_H
+#ifndef RUNSORT_BTREE_PAGE_WRITER_H
+#define RUNSORT_BTREE_PAGE_WRITER_H
 
 #include "storage/bufpage.h"
 #include "utils/rel.h"
@@ -19,4 +19,4 @@ extern void runsort_page_writer_write(RunsortPageWriter *writer,
 /* After this the index is as durable as if it had gone through buffers. */
 extern void runsort_page_writer_finish(RunsortPageWriter *writer);
 
-#endif /* RUNSORT_PAGE_WRITER_H */
+#endif /* RUNSORT_BTREE_PAGE_WRITER_H */

@@ -3,7 +3,7 @@
  *	  Scanning and sorting for an index with the help of workers.
  *
  * Every process scans part of the table into a sort of its own, with an equal
- * share of maintenance_work_mem.  Each worker's sorted entries come through a
+ * share of maintenance_work_mem.  Each worker's sorted items come through a
  * queue as one more run of the leader's, which carries on as in a serial build.
  */
 #include "postgres.h"
@@ -23,14 +23,14 @@
 
 #include "btree/parallel.h"
 #include "btree/scan.h"
-#include "tuple_stream.h"
+#include "parallel/handshake.h"
+#include "parallel/leader.h"
 
-/* Keys in the table of contents.  The first must never change. */
-#define KEY_BUILD_ID 1
-#define KEY_SHARED 2
-#define KEY_TABLE_SCAN 3
-#define KEY_QUERY_TEXT 4
-#define KEY_QUEUES 5
+/* Keys in the table of contents. */
+#define KEY_SHARED 1
+#define KEY_TABLE_SCAN 2
+#define KEY_QUERY_TEXT 3
+#define KEY_QUEUES 4
 
 /* Larger queues let the leader merge in larger batches. */
 #define MAX_QUEUE_SIZE ((Size) 1 << 20)
@@ -38,13 +38,6 @@
 
 /* As little as work_mem may be. */
 #define MIN_MEMORY_KB 64
-
-/*
- * A worker may load a library that was installed after the leader's.  It could
- * misread the shared state or write other runs, so it must stay out.
- */
-static const char build_id[] =
-	"pg_runsort build " CppAsString2(RUNSORT_BUILD_ID);
 
 typedef struct WorkerResult
 {
@@ -78,6 +71,7 @@ struct RunsortParallel
 	shm_mq_handle **queues; /* one for each planned worker */
 };
 
+/* A leader of any earlier build may ask for this name. */
 PGDLLEXPORT void runsort_parallel_main(dsm_segment *segment, shm_toc *toc);
 
 /*
@@ -87,9 +81,10 @@ PGDLLEXPORT void runsort_parallel_main(dsm_segment *segment, shm_toc *toc);
 static const char *
 library_path(void)
 {
+	static const char in_library = 0;
 	Dl_info library;
 
-	if (!dladdr(build_id, &library))
+	if (!dladdr(&in_library, &library))
 		elog(ERROR, "could not find the path of the pg_runsort library");
 	return library.dli_fname;
 }
@@ -164,18 +159,19 @@ create_shared_state(RunsortParallel *parallel)
 		offsetof(Shared, results) + context->nworkers * sizeof(WorkerResult);
 	Size scan_size =
 		table_parallelscan_estimate(parallel->heap, parallel->snapshot);
+	int level;
 
-	reserve_chunk(context, sizeof(build_id));
 	reserve_chunk(context, shared_size);
 	reserve_chunk(context, scan_size);
 	reserve_chunk(context, query_size);
 	reserve_chunk(context, context->nworkers * queue_size(context->nworkers));
+
+	level = runsort_handshake_begin_offer();
 	InitializeParallelDSM(context);
+	runsort_handshake_end_offer(level);
 	if (context->seg == NULL)
 		return false;
 
-	memcpy(add_chunk(context, KEY_BUILD_ID, sizeof(build_id)), build_id,
-		   sizeof(build_id));
 	memcpy(add_chunk(context, KEY_QUERY_TEXT, query_size), query, query_size);
 	table_parallelscan_initialize(parallel->heap,
 								  add_chunk(context, KEY_TABLE_SCAN, scan_size),
@@ -224,26 +220,33 @@ scan_share(shm_toc *toc, Relation heap, Relation index, IndexInfo *info,
 }
 
 static void
-receive_share(RunsortParallel *parallel, int worker, RunsortSpool *spool)
+gather_shares(RunsortParallel *parallel, RunsortSpool *spool)
 {
-	const RunsortScanTotals *totals = &parallel->shared->results[worker].totals;
-	RunsortTupleStream *stream = palloc(sizeof(RunsortTupleStream));
-	TupleQueueReader *queue = CreateTupleQueueReader(parallel->queues[worker]);
-	MinimalTuple first;
+	int count = parallel->context->nworkers_launched;
+	RunsortWorkers workers = {
+		.queues = palloc(count * sizeof(TupleQueueReader *)),
+		.streams = palloc(count * sizeof(RunsortTupleStream)),
+		.count = count,
+		.queue_size = parallel->shared->queue_size,
+	};
 
-	/* A worker may fail to start, or stay out, and so never use its queue. */
-	shm_mq_set_handle(parallel->queues[worker],
-					  parallel->context->worker[worker].bgwhandle);
-	first = runsort_tuple_queue_next(queue);
-	if (first == NULL ||
-		!runsort_tuple_stream_accept(stream, queue,
-									 parallel->shared->queue_size, first))
-		return;
+	for (int i = 0; i < count; i++)
+	{
+		shm_mq_set_handle(parallel->queues[i],
+						  parallel->context->worker[i].bgwhandle);
+		workers.queues[i] = CreateTupleQueueReader(parallel->queues[i]);
+	}
+	runsort_leader_gather(spool->sort, &workers);
 
-	runsort_receive(spool->sort, &stream->stream);
-	spool->totals.heap_tuples += totals->heap_tuples;
-	spool->totals.index_tuples += totals->index_tuples;
-	spool->totals.broken_hot_chain |= totals->broken_hot_chain;
+	/* A worker sets its totals before it sends anything. */
+	for (int i = 0; i < count; i++)
+	{
+		const RunsortScanTotals *totals = &parallel->shared->results[i].totals;
+
+		spool->totals.heap_tuples += totals->heap_tuples;
+		spool->totals.index_tuples += totals->index_tuples;
+		spool->totals.broken_hot_chain |= totals->broken_hot_chain;
+	}
 }
 
 void
@@ -257,15 +260,13 @@ runsort_parallel_scan(RunsortParallel *parallel, RunsortSpool *spool)
 
 	scan_share(context->toc, parallel->heap, parallel->index, parallel->info,
 			   share, spool);
-	runsort_sort_early(spool->sort);
-	for (int worker = 0; worker < context->nworkers_launched; worker++)
-		receive_share(parallel, worker, spool);
+	gather_shares(parallel, spool);
 }
 
 void
 runsort_parallel_end(RunsortParallel *parallel)
 {
-	/* This raises an error if any worker was lost, and its entries with it. */
+	/* This raises an error if any worker was lost, and its items with it. */
 	WaitForParallelWorkersToFinish(parallel->context);
 	for (int worker = 0; worker < parallel->context->nworkers_launched;
 		 worker++)
@@ -318,7 +319,7 @@ runsort_parallel_main(dsm_segment *segment, shm_toc *toc)
 	shm_mq *queue;
 	shm_mq_handle *handle;
 
-	if (strcmp(shm_toc_lookup(toc, KEY_BUILD_ID, false), build_id) != 0)
+	if (!runsort_handshake_accept())
 	{
 		ereport(
 			LOG,

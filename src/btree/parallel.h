@@ -2,8 +2,8 @@
  * parallel.h
  *	  Scanning and sorting for an index with the help of workers.
  */
-#ifndef RUNSORT_PARALLEL_H
-#define RUNSORT_PARALLEL_H
+#ifndef RUNSORT_BTREE_PARALLEL_H
+#define RUNSORT_BTREE_PARALLEL_H
 
 #include "nodes/execnodes.h"
 
@@ -15,11 +15,11 @@ typedef struct RunsortParallel RunsortParallel;
 extern RunsortParallel *runsort_parallel_begin(Relation heap, Relation index,
 											   IndexInfo *info);
 
-/* Begin the leader's spool, and leave everyone's entries and totals in it. */
+/* Begin the leader's spool, and leave everyone's items and totals in it. */
 extern void runsort_parallel_scan(RunsortParallel *parallel,
 								  RunsortSpool *spool);
 
 /* Wait for the workers to exit.  The spool must have been read to its end. */
 extern void runsort_parallel_end(RunsortParallel *parallel);
 
-#endif /* RUNSORT_PARALLEL_H */
+#endif /* RUNSORT_BTREE_PARALLEL_H */

@@ -1,6 +1,6 @@
 /*
  * scan.c
- *	  Scanning a table for an index's entries.
+ *	  Scanning a table for an index's items.
  *
  * A heap is read a page at a time.  Under one content lock we choose the
  * page's tuples (heap_page.c); their values are then read under the pin alone,
@@ -22,9 +22,10 @@
 #include "storage/procarray.h"
 #include "utils/snapmgr.h"
 
-#include "btree/heap_page.h"
 #include "btree/scan.h"
-#include "heap_reader.h"
+#include "heap/indexable.h"
+#include "heap/reader.h"
+#include "hooks/seq_scan.h"
 
 /*
  * Processes claim blocks in chunks: long enough for large reads, and numerous
@@ -164,7 +165,7 @@ spool_page(PageScan *scan, Buffer buffer, const RunsortHeapPage *chosen)
 	else
 		spool_computed(scan, buffer, chosen);
 
-	runsort_count_heap_getnext(scan->heap, chosen->nscanned);
+	runsort_seq_scan_count(scan->heap, chosen->nscanned);
 	scan->spool->totals.heap_tuples += chosen->nlive;
 	scan->spool->totals.broken_hot_chain |= chosen->broken_hot_chain;
 }
@@ -245,8 +246,8 @@ scan_by_page(RunsortScanPlan *plan, HeapScanDesc heap_scan, IndexInfo *info,
 }
 
 static void
-spool_entry(Relation index, ItemPointer tid, Datum *values, bool *isnull,
-			bool alive, void *spool)
+spool_item(Relation index, ItemPointer tid, Datum *values, bool *isnull,
+		   bool alive, void *spool)
 {
 	int ncolumns = IndexRelationGetNumberOfAttributes(index);
 	Datum row_values[RUNSORT_SPOOL_MAX_COLUMNS];
@@ -265,7 +266,7 @@ scan_by_tuple(Relation heap, TableScanDesc scan, Relation index,
 			  IndexInfo *info, RunsortSpool *spool)
 {
 	spool->totals.heap_tuples = table_index_build_scan(
-		heap, index, info, true, !IsParallelWorker(), spool_entry, spool, scan);
+		heap, index, info, true, !IsParallelWorker(), spool_item, spool, scan);
 	spool->totals.broken_hot_chain = info->ii_BrokenHotChain;
 }
 

@@ -1,9 +1,9 @@
 /*
  * scan.h
- *	  Scanning a table for an index's entries.
+ *	  Scanning a table for an index's items.
  */
-#ifndef RUNSORT_SCAN_H
-#define RUNSORT_SCAN_H
+#ifndef RUNSORT_BTREE_SCAN_H
+#define RUNSORT_BTREE_SCAN_H
 
 #include "access/relscan.h"
 #include "nodes/execnodes.h"
@@ -14,7 +14,7 @@
 /* How a table is to be scanned.  In a parallel build this is shared. */
 typedef struct RunsortScanPlan
 {
-	bool by_page; /* our own scan, which yields entries in TID order? */
+	bool by_page; /* our own scan, which yields items in TID order? */
 	pg_atomic_uint64 next_block; /* the first that nobody has claimed */
 } RunsortScanPlan;
 
@@ -34,4 +34,4 @@ extern void runsort_scan_table(RunsortScanPlan *plan, TableScanDesc scan,
 extern void runsort_scan_serial(Relation heap, Relation index, IndexInfo *info,
 								RunsortSpool *spool);
 
-#endif /* RUNSORT_SCAN_H */
+#endif /* RUNSORT_BTREE_SCAN_H */

@@ -1,8 +1,8 @@
 /*
  * spool.c
- *	  Index entries as rows of a sort.
+ *	  Index items as rows of a sort.
  *
- * Equal keys must end up in TID order.  The sort is stable, so entries that
+ * Equal keys must end up in TID order.  The sort is stable, so items that
  * come in that order need no key for it, until they meet another process's.
  */
 #include "postgres.h"
@@ -32,7 +32,7 @@ index_key(Relation index, int column)
 }
 
 static Runsort *
-create_sort(Relation index, bool by_locator)
+create_sort(Relation index, const RunsortSpoolShare *share)
 {
 	int natts = IndexRelationGetNumberOfAttributes(index);
 	TupleDesc desc = CreateTemplateTupleDesc(natts + 1);
@@ -47,10 +47,11 @@ create_sort(Relation index, bool by_locator)
 
 	for (int column = 0; column < nkeys; column++)
 		keys[column] = index_key(index, column);
-	if (by_locator)
+	if (share->participants > 1 || !share->tid_order)
 		keys[nkeys++] = (RunsortKeyDef) {.column = natts,
 										 .opfamily = INTEGER_BTREE_FAM_OID,
-										 .type = INT8OID};
+										 .type = INT8OID,
+										 .presorted = share->tid_order};
 
 	return runsort_create(desc, keys, nkeys);
 }
@@ -60,10 +61,9 @@ runsort_spool_begin(RunsortSpool *spool, Relation heap, Relation index,
 					const RunsortSpoolShare *share)
 {
 	RunsortOptions options = runsort_settings_options(share->memory_kb);
-	bool parallel = share->participants > 1;
 
 	*spool = (RunsortSpool) {
-		.sort = create_sort(index, parallel || !share->tid_order),
+		.sort = create_sort(index, share),
 		.index_desc = RelationGetDescr(index),
 	};
 	spool->proved_keys = runsort_distrust_codecs(spool->sort);
@@ -75,7 +75,6 @@ runsort_spool_begin(RunsortSpool *spool, Relation heap, Relation index,
 
 	options.expected_rows =
 		Max(heap->rd_rel->reltuples, 0) / share->participants;
-	options.presorted_keys = parallel && share->tid_order ? 1 : 0;
 	runsort_begin(spool->sort, &options);
 }
 
@@ -109,7 +108,7 @@ put_large(RunsortSpool *spool, Datum *values, bool *isnull)
 	pfree(tuple);
 }
 
-/* Add entries.  Each row needs room for its locator, and is overwritten. */
+/* Add items.  Each row needs room for its locator, and is overwritten. */
 void
 runsort_spool_put(RunsortSpool *spool, Datum *values, bool *isnull,
 				  const int64 *locators, int count)
@@ -139,6 +138,5 @@ runsort_spool_put(RunsortSpool *spool, Datum *values, bool *isnull,
 void
 runsort_spool_end(RunsortSpool *spool)
 {
-	runsort_end(spool->sort);
 	runsort_destroy(spool->sort);
 }

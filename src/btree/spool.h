@@ -1,13 +1,13 @@
 /*
  * spool.h
- *	  Index entries as rows of a sort.
+ *	  Index items as rows of a sort.
  *
  * A row has the index's columns, exactly as they will be stored, and then a
  * "locator": an int8 that orders like the heap TID and says in its lowest bit
  * whether the heap tuple is dead.
  */
-#ifndef RUNSORT_SPOOL_H
-#define RUNSORT_SPOOL_H
+#ifndef RUNSORT_BTREE_SPOOL_H
+#define RUNSORT_BTREE_SPOOL_H
 
 #include "utils/rel.h"
 
@@ -16,11 +16,11 @@
 
 #define RUNSORT_SPOOL_MAX_COLUMNS (INDEX_MAX_KEYS + 1)
 
-/* What a scan tells the server, besides the entries. */
+/* What a scan tells the server, besides the items. */
 typedef struct RunsortScanTotals
 {
 	double heap_tuples; /* live rows, whatever the predicate says */
-	int64 index_tuples; /* entries, dead ones included */
+	int64 index_tuples; /* items, dead ones included */
 	bool broken_hot_chain;
 } RunsortScanTotals;
 
@@ -39,7 +39,7 @@ typedef struct RunsortSpoolShare
 {
 	int memory_kb;
 	int participants; /* 1 in a serial build */
-	bool tid_order;	  /* will its entries come in TID order? */
+	bool tid_order;	  /* will its items come in TID order? */
 } RunsortSpoolShare;
 
 extern void runsort_spool_begin(RunsortSpool *spool, Relation heap,
@@ -51,6 +51,7 @@ extern void runsort_spool_end(RunsortSpool *spool);
 static inline int64
 runsort_locator(BlockNumber block, OffsetNumber offset, bool dead)
 {
+	Assert(BlockNumberIsValid(block) && offset != InvalidOffsetNumber);
 	return (int64) block << 17 | (int64) offset << 1 | dead;
 }
 
@@ -67,4 +68,4 @@ runsort_locator_is_dead(int64 locator)
 	return locator & 1;
 }
 
-#endif /* RUNSORT_SPOOL_H */
+#endif /* RUNSORT_BTREE_SPOOL_H */

@@ -15,6 +15,9 @@
 #include "btree/tree.h"
 #include "compat.h"
 
+/* A tuple takes at most a third of a page, and a pivot little more. */
+#define LOW_KEY_ROOM (BLCKSZ / 2)
+
 static void add_downlink(RunsortTree *tree, RunsortLevel *level,
 						 BlockNumber block);
 
@@ -65,7 +68,7 @@ init_level(RunsortTree *tree, RunsortLevel *level, uint32 height)
 	else
 		level->target_free = BLCKSZ * (100 - BTREE_NONLEAF_FILLFACTOR) / 100;
 
-	level->low_key = MemoryContextAlloc(tree->context, BLCKSZ / 2);
+	level->low_key = MemoryContextAlloc(tree->context, LOW_KEY_ROOM);
 	memset(level->low_key, 0, sizeof(IndexTupleData));
 	drop_all_attributes(level->low_key);
 }
@@ -112,6 +115,9 @@ remove_last_tuple(Page page)
 	IndexTuple last = tuple_at(page, PageGetMaxOffsetNumber(page));
 	IndexTuple copy = CopyIndexTuple(last);
 
+	/* It leaves no gap, and the page keeps a tuple besides its high key. */
+	Assert((char *) last == page + header->pd_upper);
+	Assert(PageGetMaxOffsetNumber(page) > P_FIRSTKEY);
 	memset(last, 0, IndexTupleSize(copy));
 	header->pd_upper += IndexTupleSize(copy);
 	header->pd_lower -= sizeof(ItemIdData);
@@ -131,6 +137,9 @@ turn_page(RunsortTree *tree, RunsortLevel *level)
 		high_key = _bt_truncate(tree->index,
 								tuple_at(page, PageGetMaxOffsetNumber(page)),
 								moved, tree->scan_key);
+	Assert(BTreeTupleIsPivot(high_key) &&
+		   IndexTupleSize(high_key) <= LOW_KEY_ROOM);
+	Assert(!ItemIdIsUsed(PageGetItemId(page, P_HIKEY)));
 	runsort_level_store(level, PageGetItemId(page, P_HIKEY), high_key,
 						(int) IndexTupleSize(high_key));
 
@@ -174,6 +183,10 @@ add_downlink(RunsortTree *tree, RunsortLevel *level, BlockNumber block)
 				   BTPageGetOpaque(level_page(level))->btpo_level + 1);
 	}
 
+	/* Only the leftmost page's low key is minus infinity, with no attribute. */
+	Assert(block != P_NONE && block < tree->nblocks);
+	Assert((BTreeTupleGetNAtts(level->low_key, tree->index) == 0) ==
+		   (level->parent->block == P_NONE));
 	BTreeTupleSetDownLink(level->low_key, block);
 	runsort_tree_make_room(tree, level->parent, level->low_key);
 	append_tuple(level->parent, level->low_key);
@@ -185,6 +198,8 @@ write_rightmost_page(RunsortTree *tree, RunsortLevel *level)
 {
 	Page page = level_page(level);
 
+	Assert(P_RIGHTMOST(BTPageGetOpaque(page)) &&
+		   PageGetMaxOffsetNumber(page) >= P_FIRSTKEY);
 	memmove(PageGetItemId(page, P_HIKEY), PageGetItemId(page, P_FIRSTKEY),
 			(PageGetMaxOffsetNumber(page) - 1) * sizeof(ItemIdData));
 	((PageHeader) page)->pd_lower -= sizeof(ItemIdData);

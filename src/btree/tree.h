@@ -2,8 +2,8 @@
  * tree.h
  *	  Building a btree's pages from its leaf tuples, in order.
  */
-#ifndef RUNSORT_TREE_H
-#define RUNSORT_TREE_H
+#ifndef RUNSORT_BTREE_TREE_H
+#define RUNSORT_BTREE_TREE_H
 
 #include "access/nbtree.h"
 
@@ -60,6 +60,12 @@ runsort_level_store(RunsortLevel *level, ItemId pointer, IndexTuple tuple,
 	int upper = header->pd_upper - size;
 	char *place = level->page.data + upper;
 
+	Assert(size > 0 && size == (int) MAXALIGN(size) &&
+		   size == (int) IndexTupleSize(tuple));
+	Assert(upper >= header->pd_lower && header->pd_upper <= header->pd_special);
+	Assert(pointer >= header->pd_linp &&
+		   (char *) (pointer + 1) <= level->page.data + header->pd_lower);
+
 	/* A constant size is copied without a call. */
 	if (size == 16)
 		memcpy(place, tuple, 16);
@@ -87,6 +93,8 @@ runsort_tree_add(RunsortTree *tree, IndexTuple tuple, int posting_size)
 	RunsortLevel *leaves = &tree->leaves;
 	int size = (int) IndexTupleSize(tuple);
 
+	Assert(!BTreeTupleIsPivot(tuple) &&
+		   BTreeTupleIsPosting(tuple) == (posting_size > 0));
 	if (unlikely(runsort_level_is_full(leaves, size) ||
 				 size > tree->max_tuple_size || leaves->block == P_NONE))
 		runsort_tree_make_room(tree, leaves, tuple);
@@ -94,4 +102,4 @@ runsort_tree_add(RunsortTree *tree, IndexTuple tuple, int posting_size)
 	leaves->last_posting_size = posting_size;
 }
 
-#endif /* RUNSORT_TREE_H */
+#endif /* RUNSORT_BTREE_TREE_H */

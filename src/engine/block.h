@@ -2,8 +2,8 @@
  * block.h
  *	  Reading a sort forwards, a row at a time, at the cost of reading in bulk.
  */
-#ifndef RUNSORT_BLOCK_H
-#define RUNSORT_BLOCK_H
+#ifndef RUNSORT_ENGINE_BLOCK_H
+#define RUNSORT_ENGINE_BLOCK_H
 
 #include "engine/runsort.h"
 
@@ -62,4 +62,4 @@ runsort_block_next(RunsortBlock *block, Runsort *sort)
 	return true;
 }
 
-#endif /* RUNSORT_BLOCK_H */
+#endif /* RUNSORT_ENGINE_BLOCK_H */

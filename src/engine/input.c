@@ -5,70 +5,101 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/memutils.h"
 
-#include "engine/rows.h"
-#include "engine/state.h"
+#include "engine/input.h"
+#include "engine/merge/extra_passes.h"
+#include "engine/row/columnwise.h"
+#include "engine/runs/residents.h"
 
-/* Trimming a few rows costs more per row than trimming many: gather this many.
- */
+/* Trimming costs less per row with more rows, up to about this many. */
 #define GOOD_TRIM_ROWS 2048
 
 /* Trimming a full run must free this part of it, or it is better written. */
 #define MIN_TRIM_SHARE 8
 
 void
-runsort_input_begin(Runsort *sort)
+runsort_input_begin(RunsortInput *input, RunsortRunList *list)
 {
-	int64 bound = sort->options.bound;
+	int64 bound = list->job->options.bound;
 
-	sort->top = 0;
-	sort->closed_rows = 0;
-	sort->closed_size = 0;
-	sort->residents_sorted = false;
-	sort->open_start = 0;
-	sort->open_rows = 0;
-	sort->open_widest = 0;
-	sort->run_size = runsort_cost_run_size(&sort->options, &sort->budget, 0);
-	sort->room = 0;
-	sort->trim_rows = PG_INT64_MAX;
-	if (runsort_is_bounded(sort) && bound < PG_INT64_MAX / 4)
-		sort->trim_rows = 2 * bound + 2;
+	*input = (RunsortInput) {.list = list, .trim_rows = PG_INT64_MAX};
+	if (runsort_is_bounded(list->job) && bound < PG_INT64_MAX / 4)
+		input->trim_rows = 2 * bound + 2;
+}
+
+/* The open run, as it would be if closed now. */
+static RunsortRun
+open_run(const RunsortInput *input)
+{
+	return (RunsortRun) {
+		.kind = RUNSORT_RUN_IN_MEMORY,
+		.rows = input->rows,
+		.bytes = input->bytes,
+		.widest = input->widest,
+		.in.memory.offset = input->list->arena->top - input->bytes,
+	};
+}
+
+/* Add a run to the list.  The open run must be empty. */
+void
+runsort_input_add_run(RunsortInput *input, RunsortRun run)
+{
+	Assert(input->rows == 0);
+	runsort_run_list_append(input->list, run);
+	if (runsort_run_list_is_full(input->list))
+		runsort_extra_passes_shorten_list(input->list);
+}
+
+void
+runsort_input_close_run(RunsortInput *input)
+{
+	RunsortRun run = open_run(input);
+
+	input->bytes = 0;
+	input->rows = 0;
+	input->widest = 0;
+	input->room = 0;
+	if (run.rows > 0)
+		runsort_input_add_run(input, run);
 }
 
 /* Keep only the best "bound" rows of the open run, in the order they came. */
 static void
-trim_open_run(Runsort *sort)
+trim_open_run(RunsortInput *input)
 {
-	const RunsortLayout *layout = &sort->order.layout;
-	Size bound = sort->options.bound;
-	RunsortRun run = runsort_runs_open(sort);
-	RunsortBatch batch = runsort_runs_sort(
-		sort, &run, runsort_arena_above_rows(sort), bound - 1, bound);
+	RunsortRunList *list = input->list;
+	RunsortArena *arena = list->arena;
+	Size bound = list->job->options.bound;
+	RunsortRun run = open_run(input);
+	RunsortBatch batch;
 
-	runsort_cutoff_lower(&sort->cutoff, &sort->order,
+	Assert(bound > 0 && bound < (Size) run.rows);
+	batch = runsort_resident_sort(list, &run, runsort_arena_above_rows(arena),
+								  bound - 1, bound);
+	runsort_cutoff_lower(&list->cutoff, list->own_order,
 						 runsort_batch_row(&batch, batch.entries[bound - 1]),
-						 sort->context);
+						 list->job->context);
 
 	runsort_kernel_sort_by_ref(batch.entries, bound, batch.ref_mask,
 							   (RunsortScratch) {NULL});
 
-	sort->top = sort->open_start;
+	arena->top = run.in.memory.offset;
 	for (Size i = 0; i < bound; i++)
 	{
 		const char *row = runsort_batch_row(&batch, batch.entries[i]);
-		Size size = runsort_row_size(layout, row);
+		Size size = runsort_row_size(&list->own_order->layout, row);
 
 		CHECK_FOR_INTERRUPTS();
-		memmove(sort->arena + sort->top, row, size);
-		sort->top += size;
+		memmove(arena->base + arena->top, row, size);
+		arena->top += size;
 	}
-	sort->open_rows = (int64) bound;
+	input->bytes = arena->top - run.in.memory.offset;
+	input->rows = (int64) bound;
 
 	/* Only input that keeps beating the cutoff gets here often. */
-	if (sort->trim_rows - sort->open_rows < GOOD_TRIM_ROWS &&
-		sort->trim_rows < sort->stats.rows / 4)
-		sort->trim_rows *= 2;
+	if (input->trim_rows - input->rows < GOOD_TRIM_ROWS &&
+		input->trim_rows < list->job->stats.rows / 4)
+		input->trim_rows *= 2;
 }
 
 /*
@@ -76,140 +107,147 @@ trim_open_run(Runsort *sort)
  * it is exceeded; from then on, suppose that half is still to come.
  */
 static double
-expected_size(const Runsort *sort)
+expected_size(const RunsortRunList *list)
 {
-	double rows = (double) sort->stats.rows;
-	double expected = sort->options.expected_rows;
+	double rows = (double) list->job->stats.rows;
+	double expected = list->job->options.expected_rows;
 
-	return sort->closed_size * (expected >= rows ? expected / rows : 2);
+	return list->total_size * (expected >= rows ? expected / rows : 2);
 }
 
-/* Close the open run, and if memory is short, leave room for a whole new one.
- */
+/* Close the open run.  If memory is short, leave room for a whole new one. */
 static void
-start_new_run(Runsort *sort, bool memory_full, Size needed)
+start_new_run(RunsortInput *input, bool memory_full, Size needed)
 {
-	Size capacity = runsort_arena_capacity(runsort_arena_limit(sort));
+	RunsortRunList *list = input->list;
+	Size capacity = runsort_arena_capacity(runsort_arena_limit(list->arena));
 
-	runsort_runs_close_open(sort);
-	if (!memory_full && sort->file == NULL)
+	runsort_input_close_run(input);
+	if (!memory_full && !runsort_run_list_has_spilled(list))
 		return;
-	sort->run_size = runsort_cost_run_size(&sort->options, &sort->budget,
-										   expected_size(sort));
-	needed = Max(needed, sort->run_size);
-	runsort_runs_spill(sort, capacity - Min(needed, capacity));
+	list->run_size = runsort_budget_run_size(
+		&list->job->options, &list->job->budget, expected_size(list));
+	needed = Max(needed, list->run_size);
+	runsort_residents_spill(list, capacity - Min(needed, capacity));
 }
 
 /* Make room for a row and its entry, "needed" bytes in all. */
 static pg_noinline void
-make_room(Runsort *sort, Size needed)
+make_room(RunsortInput *input, Size needed)
 {
+	RunsortRunList *list = input->list;
+	RunsortArena *arena = list->arena;
 	MemoryContext caller_context =
-		MemoryContextSwitchTo(sort->order.call_context);
+		MemoryContextSwitchTo(list->own_order->call_context);
 
-	if (sort->open_rows >= sort->trim_rows)
-		trim_open_run(sort);
+	if (input->rows >= input->trim_rows)
+		trim_open_run(input);
 
 	for (;;)
 	{
-		Size capacity = runsort_arena_capacity(sort->arena_size);
-		Size used = runsort_size_with_entries(sort->top, sort->closed_rows +
-															 sort->open_rows);
-		Size open_size = runsort_size_with_entries(sort->top - sort->open_start,
-												   sort->open_rows);
+		Size capacity = runsort_arena_capacity(arena->size);
+		Size used = runsort_size_with_entries(arena->top, list->resident_rows +
+															  input->rows);
+		Size open_size = runsort_size_with_entries(input->bytes, input->rows);
 		bool memory_full = used + needed > capacity;
-		bool run_full = open_size > 0 && open_size + needed > sort->run_size;
+		bool run_full = open_size > 0 && open_size + needed > list->run_size;
 
 		if (!memory_full && !run_full)
 		{
-			Size step = Min(sort->run_size - open_size, RUNSORT_HUGE_PAGE);
-
-			sort->room = Min(capacity - used, Max(step, needed));
-			runsort_arena_touch(sort, sort->arena + sort->top,
-								sort->arena + sort->top + sort->room);
+			input->room =
+				Min(capacity - used, Max(list->run_size - open_size, needed));
 			break;
 		}
-		if (memory_full && runsort_arena_grow(sort, sort->arena_size + needed))
+		if (memory_full && runsort_arena_grow(arena, arena->size + needed))
 			continue;
 
 		if (used == 0)
-			runsort_arena_replace(sort, needed + needed / 16 + BLCKSZ);
-		else if (runsort_is_bounded(sort) &&
-				 sort->open_rows - sort->open_rows / MIN_TRIM_SHARE >
-					 sort->options.bound)
-			trim_open_run(sort);
+			runsort_arena_replace(arena, needed + needed / 16 + BLCKSZ);
+		else if (runsort_is_bounded(list->job) &&
+				 input->rows - input->rows / MIN_TRIM_SHARE >
+					 list->job->options.bound)
+			trim_open_run(input);
 		else
-			start_new_run(sort, memory_full, needed);
+			start_new_run(input, memory_full, needed);
 	}
 	MemoryContextSwitchTo(caller_context);
 }
 
 static pg_noinline bool
-is_rejected(Runsort *sort, const Datum *values, const bool *isnull)
+is_rejected(RunsortRunList *list, const Datum *values, const bool *isnull)
 {
 	MemoryContext caller_context =
-		MemoryContextSwitchTo(sort->order.call_context);
+		MemoryContextSwitchTo(list->own_order->call_context);
 	bool rejected =
-		runsort_cutoff_rejects(&sort->cutoff, &sort->order, values, isnull);
+		runsort_cutoff_rejects(&list->cutoff, list->own_order, values, isnull);
 
 	MemoryContextSwitchTo(caller_context);
 	return rejected;
 }
 
 static inline void
-note_rows(Runsort *sort, RunsortRowsFormed formed)
+note_rows(RunsortInput *input, RunsortArena *arena, RunsortRowsFormed formed)
 {
-	sort->top += formed.size;
-	sort->room -= runsort_size_with_entries(formed.size, formed.count);
-	sort->open_rows += formed.count;
-	sort->open_widest = Max(sort->open_widest, formed.widest);
+	Size size = runsort_size_with_entries(formed.size, formed.count);
+
+	Assert(size <= input->room);
+	arena->top += formed.size;
+	input->room -= size;
+	input->bytes += formed.size;
+	input->rows += formed.count;
+	input->widest = Max(input->widest, formed.widest);
 }
 
 void
-runsort_put(Runsort *sort, const Datum *values, const bool *isnull)
+runsort_input_put(RunsortInput *input, const Datum *values, const bool *isnull)
 {
-	const RunsortLayout *layout = &sort->order.layout;
+	RunsortRunList *list = input->list;
+	RunsortArena *arena = list->arena;
+	const RunsortLayout *layout = &list->own_order->layout;
 	Size size;
 
-	sort->stats.rows++;
-	if (sort->cutoff.row != NULL && is_rejected(sort, values, isnull))
+	list->job->stats.rows++;
+	if (list->cutoff.row != NULL && is_rejected(list, values, isnull))
 		return;
 
 	size = runsort_row_max_size(layout, values, isnull);
-	if (unlikely(size + sizeof(RunsortEntry) > sort->room ||
-				 sort->open_rows >= sort->trim_rows))
-		make_room(sort, size + sizeof(RunsortEntry));
+	if (unlikely(size + sizeof(RunsortEntry) > input->room ||
+				 input->rows >= input->trim_rows))
+		make_room(input, size + sizeof(RunsortEntry));
 
-	size =
-		runsort_row_form(layout, sort->arena + sort->top, size, values, isnull);
-	note_rows(sort, (RunsortRowsFormed) {1, size, size});
+	size = runsort_row_form(layout, arena->base + arena->top, size, values,
+							isnull);
+	note_rows(input, arena, (RunsortRowsFormed) {1, size, size});
 }
 
 void
-runsort_put_many(Runsort *sort, const Datum *values, const bool *isnull,
-				 int count)
+runsort_input_put_many(RunsortInput *input, const Datum *values,
+					   const bool *isnull, int count)
 {
-	const RunsortLayout *layout = &sort->order.layout;
+	RunsortRunList *list = input->list;
+	RunsortArena *arena = list->arena;
+	const RunsortLayout *layout = &list->own_order->layout;
 	Size width = runsort_layout_width(layout);
 	int done = 0;
 
 	while (done < count)
 	{
-		if (!runsort_is_bounded(sort))
+		if (!runsort_is_bounded(list->job))
 		{
-			RunsortRowsFormed formed = runsort_rows_form(
-				layout, sort->arena + sort->top, sort->room,
-				values + done * width, isnull + done * width, count - done);
+			RunsortRowsFormed formed = runsort_columnwise_form(
+				layout, arena->base + arena->top, input->room,
+				sizeof(RunsortEntry), values + done * width,
+				isnull + done * width, count - done);
 
-			note_rows(sort, formed);
-			sort->stats.rows += formed.count;
+			note_rows(input, arena, formed);
+			list->job->stats.rows += formed.count;
 			done += formed.count;
 			if (done == count)
 				break;
 		}
 
 		/* This row needs room made for it, or may be of no use. */
-		runsort_put(sort, values + done * width, isnull + done * width);
+		runsort_input_put(input, values + done * width, isnull + done * width);
 		done++;
 	}
 }

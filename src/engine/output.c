@@ -1,6 +1,6 @@
 /*
  * output.c
- *	  Handing out the sorted rows.
+ *	  The cursor over the sorted rows.
  *
  * Whatever their source, rows are read from a batch.  Only what happens at the
  * batch's ends differs.
@@ -9,157 +9,163 @@
 
 #include "miscadmin.h"
 
-#include "engine/rows.h"
-#include "engine/state.h"
+#include "engine/merge/last_pass.h"
+#include "engine/output.h"
+#include "engine/row/columnwise.h"
+#include "engine/runs/residents.h"
 
-/* Make a frame the current batch.  The arena holds its rows, then its entries.
- */
+/* Make a frame the current batch.  The arena holds its rows, then entries. */
 static void
-load_frame(Runsort *sort, RunsortTape frame)
+load_frame(RunsortOutput *output, RunsortTape frame)
 {
+	RunsortTapes *tapes = &output->list->tapes;
+	char *rows = output->list->arena->base;
 	RunsortFrameHeader header;
 
-	sort->position.frame = frame;
-	runsort_tape_read(sort->file, &frame, &header, sizeof(header), false);
-	if ((Size) header.size > sort->frame_space)
+	Assert(output->source == RUNSORT_FROM_FRAMES);
+	output->position.frame = frame;
+	runsort_tape_read(tapes, &frame, &header, sizeof(header), false);
+	if ((Size) header.size > output->frame_space)
 		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
 				errmsg("invalid frame in temporary file"));
-	runsort_tape_read(sort->file, &frame, sort->arena, header.size, false);
-	sort->frame_header = header;
-	sort->next_frame = frame;
-	runsort_batch_list(&sort->batch, &sort->order.layout, sort->arena,
-					   header.size,
-					   (RunsortEntry *) (sort->arena + sort->frame_space));
+	runsort_tape_read(tapes, &frame, rows, header.size, false);
+	output->frame_header = header;
+	output->next_frame = frame;
+	runsort_batch_list(&output->batch, output->layout, rows, header.size,
+					   (RunsortEntry *) (rows + output->frame_space));
 }
 
 /* Run the last merge to its end, onto a tape of frames. */
 static void
-materialize(Runsort *sort)
+materialize(RunsortOutput *output)
 {
-	RunsortRowWriter writer =
-		runsort_row_writer_begin(sort, runsort_row_writer_file(sort), true);
-	Size most_rows = RUNSORT_FRAME_SIZE(sort) / sort->order.layout.unit;
-	Size widest = RUNSORT_FRAME_SIZE(sort);
+	RunsortRunList *list = output->list;
+	Size frame_size = runsort_frame_size(list->job);
+	Size widest = runsort_run_list_widest(list);
 	RunsortBatch batch;
 	Size needed;
 
-	while (runsort_passes_next_batch(sort, &batch))
-		runsort_row_writer_add(&writer, batch);
-	sort->first_frame = runsort_row_writer_end(&writer);
-	sort->stats.materialized = true;
+	runsort_row_writer_begin_tape(&list->writer, true);
+	while (runsort_merge_next(&output->merge, &batch))
+		runsort_row_writer_add(&list->writer, batch);
+	output->first_frame = runsort_row_writer_end_tape(&list->writer);
+	list->job->stats.materialized = true;
 
 	/* Trade the pool for the little that reading frames takes. */
-	for (int i = 0; i < sort->nruns; i++)
-		widest = Max(widest, sort->runs[i].widest);
-	sort->frame_space = MAXALIGN(widest);
-	needed = runsort_size_with_entries(sort->frame_space, (int64) most_rows);
-	sort->top = 0;
-	runsort_arena_replace(sort, needed);
-	runsort_arena_note_use(sort, sort->arena + needed);
-	load_frame(sort, sort->first_frame);
+	output->frame_space = MAXALIGN(Max(frame_size, widest));
+	needed = runsort_size_with_entries(
+		output->frame_space, (int64) (frame_size / output->layout->unit));
+	list->arena->top = 0;
+	runsort_arena_replace(list->arena, needed);
+	runsort_arena_note_use(list->arena, list->arena->base + needed);
+	load_frame(output, output->first_frame);
 }
 
 /* Are these short rows whose first key may take many rounds to sort? */
 static bool
-takes_many_rounds(const Runsort *sort)
+takes_many_rounds(const RunsortRunList *list)
 {
-	const RunsortKey *key = &sort->order.keys[0].key;
+	const RunsortKey *key = &list->own_order->keys[0].key;
 	Size widest_rows = 0;
 
 	/* A merge would need room for a copy of each of these. */
-	for (int i = 0; i < sort->nruns; i++)
-		widest_rows += sort->runs[i].widest;
+	for (int i = 0; i < list->count; i++)
+		widest_rows += list->runs[i].widest;
 
-	return key->exact && key->codec->skip_shared != NULL &&
-		   widest_rows < sort->top / 1024;
+	return runsort_key_is_exact(key) && key->codec->skip_shared != NULL &&
+		   widest_rows < list->arena->top / 1024;
 }
 
 /* With no run on tape, settle where the runs end. */
 static void
-settle_resident_runs(Runsort *sort)
+settle_resident_runs(RunsortRunList *list)
 {
 	/* Random access to several runs would take a tape, so make them one. */
-	if (sort->options.random_access)
-		sort->run_size = SIZE_MAX;
-	else if (sort->options.run_size_kb == 0)
-		sort->run_size = runsort_cost_resident_run_size(
-			&sort->options, &sort->budget, sort->closed_size,
-			takes_many_rounds(sort));
+	if (list->job->options.random_access)
+		list->run_size = SIZE_MAX;
+	else if (list->job->options.run_size_kb == 0)
+		list->run_size = runsort_budget_resident_run_size(
+			&list->job->options, &list->job->budget, list->total_size,
+			takes_many_rounds(list));
 	else
 		return;
-	runsort_runs_coalesce(sort, sort->run_size);
+	runsort_run_list_coalesce(list, list->run_size);
 }
 
-/* With every run closed, do what is needed to return the first row. */
 void
-runsort_output_begin(Runsort *sort)
+runsort_output_begin(RunsortOutput *output, RunsortRunList *list)
 {
-	sort->position = (RunsortPosition) {0};
-	sort->batch.count = 0;
+	output->list = list;
+	output->layout = &list->own_order->layout;
+	output->position = (RunsortPosition) {0};
+	output->batch.count = 0;
 
-	if (sort->file == NULL && sort->streams == NIL && !sort->residents_sorted)
-		settle_resident_runs(sort);
+	if (!runsort_run_list_has_spilled(list) && !list->has_streams &&
+		!list->residents_sorted)
+		settle_resident_runs(list);
 
-	if (sort->nruns == 0)
-		sort->source = RUNSORT_FROM_MEMORY;
-	else if (sort->nruns == 1 && runsort_run_in_memory(sort->runs))
+	if (list->count == 0)
+		output->source = RUNSORT_FROM_MEMORY;
+	else if (list->count == 1 && runsort_run_is_resident(list->runs))
 	{
-		sort->source = RUNSORT_FROM_MEMORY;
-		runsort_arena_shrink(sort, runsort_passes_sort_residents(sort));
-		sort->runs->entries = runsort_arena_above_rows(sort);
-		sort->batch =
-			runsort_run_entries(sort->runs, &sort->order.layout, sort->arena);
-		sort->stats.runs++;
+		output->source = RUNSORT_FROM_MEMORY;
+		runsort_arena_shrink(list->arena, runsort_residents_sort(list));
+		list->runs->in.memory.entries = runsort_arena_above_rows(list->arena);
+		output->batch =
+			runsort_run_entries(list->runs, output->layout, list->arena->base);
+		list->job->stats.runs++;
 	}
 	else
 	{
-		sort->source = sort->options.random_access ? RUNSORT_FROM_FRAMES :
-													 RUNSORT_FROM_MERGE;
-		runsort_passes_begin_last(sort);
-		if (sort->source == RUNSORT_FROM_FRAMES)
-			materialize(sort);
+		output->source = list->job->options.random_access ?
+							 RUNSORT_FROM_FRAMES :
+							 RUNSORT_FROM_MERGE;
+		runsort_last_pass_begin(&output->merge, list);
+		if (output->source == RUNSORT_FROM_FRAMES)
+			materialize(output);
 	}
-	sort->mark = sort->position;
+	output->mark = output->position;
 }
 
 /* Replace the batch by the one after it, if there is one. */
 static bool
-next_batch(Runsort *sort)
+next_batch(RunsortOutput *output)
 {
 	MemoryContext caller_context;
 	instr_time start;
 	bool found;
 
-	if (sort->source == RUNSORT_FROM_MEMORY)
+	if (output->source == RUNSORT_FROM_MEMORY)
 		return false;
-	if (sort->source == RUNSORT_FROM_FRAMES)
+	if (output->source == RUNSORT_FROM_FRAMES)
 	{
-		found = sort->next_frame.length > 0;
+		found = output->next_frame.length > 0;
 		if (found)
-			load_frame(sort, sort->next_frame);
+			load_frame(output, output->next_frame);
 		return found;
 	}
 
 	INSTR_TIME_SET_CURRENT(start);
-	caller_context = MemoryContextSwitchTo(sort->order.call_context);
-	found = runsort_passes_next_batch(sort, &sort->batch);
+	caller_context = MemoryContextSwitchTo(output->merge.order->call_context);
+	found = runsort_merge_next(&output->merge, &output->batch);
 	MemoryContextSwitchTo(caller_context);
-	runsort_add_time(sort, start);
+	runsort_job_add_time(output->list->job, start);
 	return found;
 }
 
 static bool
-previous_batch(Runsort *sort)
+previous_batch(RunsortOutput *output)
 {
-	const RunsortFrameHeader *header = &sort->frame_header;
-	int64 length = sort->position.frame.length + (int64) sizeof(*header) +
+	const RunsortFrameHeader *header = &output->frame_header;
+	int64 length = output->position.frame.length + (int64) sizeof(*header) +
 				   header->previous_size;
 
-	if (sort->source != RUNSORT_FROM_FRAMES ||
-		sort->position.frame.length == sort->first_frame.length)
+	if (output->source != RUNSORT_FROM_FRAMES ||
+		output->position.frame.length == output->first_frame.length)
 		return false;
-	load_frame(sort, runsort_tape_seek(sort->file, sort->first_frame,
-									   header->previous, length));
+	load_frame(output,
+			   runsort_tape_seek(&output->list->tapes, output->first_frame,
+								 header->previous, length));
 	return true;
 }
 
@@ -168,122 +174,127 @@ previous_batch(Runsort *sort)
  * current row.  The rules are those of tuplesort_gettuple_common().
  */
 static pg_noinline bool
-move(Runsort *sort, bool forward)
+move(RunsortOutput *output, bool forward)
 {
-	RunsortPosition *position = &sort->position;
+	RunsortPosition *position = &output->position;
 
 	if (forward)
 	{
-		position->past_end = !next_batch(sort);
+		position->past_end = !next_batch(output);
 		if (!position->past_end)
 			position->returned = 1;
 		return !position->past_end;
 	}
 
-	Assert(sort->options.random_access);
+	Assert(output->list->job->options.random_access);
 	if (position->past_end)
 		position->past_end = false;
-	else if (position->returned == 1 && previous_batch(sort))
-		position->returned = sort->batch.count;
+	else if (position->returned == 1 && previous_batch(output))
+		position->returned = output->batch.count;
 	else if (position->returned > 0)
 		position->returned--;
 	return position->returned > 0;
 }
 
 bool
-runsort_get(Runsort *sort, bool forward, Datum *values, bool *isnull)
+runsort_output_get(RunsortOutput *output, bool forward, Datum *values,
+				   bool *isnull)
 {
-	const RunsortBatch *batch = &sort->batch;
-	Size current = sort->position.returned;
+	const RunsortBatch *batch = &output->batch;
+	Size current = output->position.returned;
 
 	if (likely(forward && current < batch->count))
-		sort->position.returned++;
-	else if (move(sort, forward))
-		current = sort->position.returned - 1;
+		output->position.returned++;
+	else if (move(output, forward))
+		current = output->position.returned - 1;
 	else
 		return false;
 
 	/* Merges and frames have just brought their rows into the cache. */
-	if (sort->source == RUNSORT_FROM_MEMORY)
-		runsort_batch_prefetch(batch, &sort->order.layout, current);
-	runsort_row_deform(&sort->order.layout,
+	if (output->source == RUNSORT_FROM_MEMORY)
+		runsort_batch_prefetch(batch, output->layout, current);
+	runsort_row_deform(output->layout,
 					   runsort_batch_row(batch, batch->entries[current]),
 					   values, isnull);
 	return true;
 }
 
-/* Step over the next rows, at most so many, and none only at the end. */
 RunsortBatch
-runsort_output_take(Runsort *sort, Size most)
+runsort_output_take(RunsortOutput *output, Size most)
 {
-	Size first = sort->position.returned;
+	Size first = output->position.returned;
 	RunsortBatch taken;
 
-	if (first >= sort->batch.count)
+	if (first >= output->batch.count)
 	{
-		if (!move(sort, true))
+		if (!move(output, true))
 			return (RunsortBatch) {0};
 		first = 0;
 	}
-	taken = sort->batch;
+	taken = output->batch;
 	taken.entries += first;
 	taken.count = Min(taken.count - first, most);
-	sort->position.returned = first + taken.count;
+	output->position.returned = first + taken.count;
 	return taken;
 }
 
 int
-runsort_get_many(Runsort *sort, Datum *values, bool *isnull, int most)
+runsort_output_get_many(RunsortOutput *output, Datum *values, bool *isnull,
+						int most)
 {
-	const RunsortLayout *layout = &sort->order.layout;
-	RunsortBatch taken = runsort_output_take(sort, most);
-	Size end = sort->position.returned;
+	const RunsortLayout *layout = output->layout;
+	RunsortBatch taken = runsort_output_take(output, most);
+	Size end = output->position.returned;
+	const char *rows[RUNSORT_BLOCK_ROWS];
 
-	runsort_rows_deform(layout, &taken, values, isnull);
+	Assert(most > 0 && most <= RUNSORT_BLOCK_ROWS);
+	for (Size i = 0; i < taken.count; i++)
+		rows[i] = runsort_batch_row(&taken, taken.entries[i]);
+	runsort_columnwise_deform(layout, rows, (int) taken.count, values, isnull);
 	for (Size i = end - taken.count;
-		 sort->source == RUNSORT_FROM_MEMORY && i < end; i++)
-		runsort_batch_prefetch(&sort->batch, layout, i);
+		 output->source == RUNSORT_FROM_MEMORY && i < end; i++)
+		runsort_batch_prefetch(&output->batch, layout, i);
 	return (int) taken.count;
 }
 
 void
-runsort_skip(Runsort *sort, int64 rows)
+runsort_output_skip(RunsortOutput *output, int64 rows)
 {
 	for (Size step = 1; rows > 0 && step > 0; rows -= (int64) step)
 	{
 		CHECK_FOR_INTERRUPTS();
-		step = runsort_output_take(sort, rows).count;
+		step = runsort_output_take(output, rows).count;
 	}
 }
 
 static void
-go_to(Runsort *sort, RunsortPosition position)
+go_to(RunsortOutput *output, RunsortPosition position)
 {
-	Assert(sort->options.random_access);
-	if (position.frame.length != sort->position.frame.length)
-		load_frame(sort, position.frame);
-	sort->position = position;
+	Assert(output->list->job->options.random_access);
+	if (position.frame.length != output->position.frame.length)
+		load_frame(output, position.frame);
+	output->position = position;
 }
 
 void
-runsort_rescan(Runsort *sort)
+runsort_output_rescan(RunsortOutput *output)
 {
 	RunsortPosition start = {0};
 
-	if (sort->source == RUNSORT_FROM_FRAMES)
-		start.frame = sort->first_frame;
-	go_to(sort, start);
-	sort->mark = start;
+	if (output->source == RUNSORT_FROM_FRAMES)
+		start.frame = output->first_frame;
+	go_to(output, start);
+	output->mark = start;
 }
 
 void
-runsort_mark(Runsort *sort)
+runsort_output_mark(RunsortOutput *output)
 {
-	sort->mark = sort->position;
+	output->mark = output->position;
 }
 
 void
-runsort_restore(Runsort *sort)
+runsort_output_restore(RunsortOutput *output)
 {
-	go_to(sort, sort->mark);
+	go_to(output, output->mark);
 }

@@ -4,12 +4,31 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
+#include "engine/merge/last_pass.h"
+#include "engine/runsort.h"
+#include "engine/share.h"
 
-#include "engine/state.h"
+typedef enum Phase
+{
+	PHASE_IDLE,	  /* before begin, or after end */
+	PHASE_TAKING, /* rows and streams may come in */
+	PHASE_SORTED, /* rows may go out */
+} Phase;
 
-/* An arena up to this size is kept for the next sort. */
-#define MAX_KEPT_ARENA ((Size) 1 << 20)
+/* Rows go from the input, through the arena and the list, to the output. */
+struct Runsort
+{
+	Phase phase;
+	RunsortJob job;
+	RunsortInput input;
+	RunsortArena arena;
+	RunsortRunList list;
+	RunsortOutput output;
+
+	RunsortOrder order;		/* on every key */
+	RunsortOrder own_order; /* less those that stability stands in for */
+	Size fixed_overhead;	/* the memory that all this takes */
+};
 
 Runsort *
 runsort_create(TupleDesc desc, const RunsortKeyDef *keys, int nkeys)
@@ -20,21 +39,28 @@ runsort_create(TupleDesc desc, const RunsortKeyDef *keys, int nkeys)
 	Runsort *sort = palloc0(sizeof(Runsort));
 	RunsortOrder *order = &sort->order;
 
-	Assert(nkeys > 0);
-	sort->context = context;
-	order->call_context = AllocSetContextCreate(context, "pg_runsort calls",
-												RUNSORT_CONTEXT_SIZES);
-	sort->nkeys = nkeys;
-
+	Assert(nkeys > 0 && !keys[0].presorted);
 	runsort_layout_init(&order->layout, desc, keys, nkeys);
 	order->keys = palloc0(nkeys * sizeof(RunsortOrderKey));
+	order->nkeys = nkeys;
 	for (int i = 0; i < nkeys; i++)
 	{
 		runsort_key_init(&order->keys[i].key, &keys[i]);
 		order->keys[i].column =
 			runsort_layout_column(&order->layout, keys[i].column);
 	}
+	order->repaired_rows = &sort->job.stats.repaired_rows;
 	pg_prng_seed(&order->pivots, 0);
+	order->call_context = AllocSetContextCreate(context, "pg_runsort calls",
+												RUNSORT_CONTEXT_SIZES);
+
+	sort->own_order = *order;
+	while (keys[sort->own_order.nkeys - 1].presorted)
+		sort->own_order.nkeys--;
+
+	sort->job.context = context;
+	sort->arena.job = &sort->job;
+	runsort_run_list_init(&sort->list, &sort->arena, &sort->own_order, order);
 
 	sort->fixed_overhead = MemoryContextMemAllocated(context, true);
 	MemoryContextSwitchTo(caller_context);
@@ -45,29 +71,30 @@ void
 runsort_destroy(Runsort *sort)
 {
 	runsort_end(sort);
-	MemoryContextDelete(sort->context);
+	MemoryContextDelete(sort->job.context);
 }
 
 int
 runsort_distrust_codecs(Runsort *sort)
 {
+	int nkeys = sort->order.nkeys;
 	int proved = 0;
 
-	for (int i = 0; i < sort->nkeys; i++)
+	Assert(sort->phase == PHASE_IDLE);
+	for (int i = 0; i < nkeys; i++)
 	{
-		if (!runsort_key(sort, i)->exact)
+		if (!runsort_key_is_exact(runsort_key(sort, i)))
 			proved = i + 1;
 	}
 
 	/* To check those again would cost more than to prove the earlier keys. */
 	for (int i = 0; i < proved; i++)
 	{
-		RunsortKey *key = runsort_key(sort, i);
-
-		key->exact = runsort_key_is_plain_integer(key);
+		if (runsort_key(sort, i)->kind == RUNSORT_KEY_EXACT)
+			runsort_key(sort, i)->kind = RUNSORT_KEY_GUESSED;
 	}
-	while (proved < sort->nkeys &&
-		   runsort_key_is_plain_integer(runsort_key(sort, proved)))
+	while (proved < nkeys &&
+		   runsort_key(sort, proved)->kind == RUNSORT_KEY_INTEGER)
 		proved++;
 	return proved;
 }
@@ -75,124 +102,164 @@ runsort_distrust_codecs(Runsort *sort)
 RunsortKey *
 runsort_key(Runsort *sort, int number)
 {
-	Assert(number >= 0 && number < sort->nkeys);
+	Assert(number >= 0 && number < sort->order.nkeys);
 	return &sort->order.keys[number].key;
 }
 
 void
 runsort_begin(Runsort *sort, const RunsortOptions *options)
 {
-	Assert(sort->nruns == 0 && sort->file == NULL);
-	INSTR_TIME_SET_CURRENT(sort->start_time);
-	sort->options = *options;
+	RunsortJob *job = &sort->job;
+
+	Assert(sort->phase == PHASE_IDLE);
+	sort->phase = PHASE_TAKING;
+
+	INSTR_TIME_SET_CURRENT(job->start_time);
+	job->owner = CurrentResourceOwner;
+	job->options = *options;
 	if (options->bound == 0)
-		sort->options.bound = 1;
-	sort->budget = runsort_cost_budget(options, sort->fixed_overhead);
-	sort->stats = (RunsortStats) {0};
-	sort->owner = CurrentResourceOwner;
+		job->options.bound = 1;
+	job->budget = runsort_budget_divide(options, sort->fixed_overhead,
+										sizeof(RunsortRun));
+	job->stats = (RunsortStats) {0};
 
-	sort->order.nkeys = sort->nkeys - options->presorted_keys;
-	sort->order.repaired_rows = 0;
 	runsort_layout_forget_nulls(&sort->order.layout);
+	runsort_arena_begin(&sort->arena);
+	runsort_run_list_begin(&sort->list);
+	runsort_input_begin(&sort->input, &sort->list);
+	runsort_trace(job, "began, with %d keys, %d kB and the %s kernel",
+				  sort->order.nkeys, options->memory_kb, runsort_kernel_name());
+}
 
-	/* The limit may have been lowered since the last sort. */
-	runsort_arena_release(sort, sort->budget.arena);
-	sort->arena_used = 0;
-	sort->huge_page_credit = 0;
-	runsort_input_begin(sort);
-	runsort_trace(sort, "began, with %d keys, %d kB and the %s kernel",
-				  sort->nkeys, options->memory_kb, runsort_kernel_name());
+void
+runsort_put(Runsort *sort, const Datum *values, const bool *isnull)
+{
+	Assert(sort->phase == PHASE_TAKING);
+	runsort_input_put(&sort->input, values, isnull);
+}
+
+void
+runsort_put_many(Runsort *sort, const Datum *values, const bool *isnull,
+				 int count)
+{
+	Assert(sort->phase == PHASE_TAKING);
+	runsort_input_put_many(&sort->input, values, isnull, count);
+}
+
+void
+runsort_sort_early(Runsort *sort)
+{
+	MemoryContext caller_context =
+		MemoryContextSwitchTo(sort->order.call_context);
+
+	Assert(sort->phase == PHASE_TAKING);
+	runsort_input_close_run(&sort->input);
+	runsort_last_pass_sort_early(&sort->list);
+	MemoryContextSwitchTo(caller_context);
+}
+
+void
+runsort_receive(Runsort *sort, RunsortStream *stream)
+{
+	MemoryContext caller_context =
+		MemoryContextSwitchTo(sort->order.call_context);
+
+	Assert(sort->phase == PHASE_TAKING && !runsort_is_bounded(&sort->job));
+	runsort_share_receive(&sort->input, stream);
+	MemoryContextSwitchTo(caller_context);
 }
 
 void
 runsort_sort(Runsort *sort)
 {
+	RunsortJob *job = &sort->job;
 	MemoryContext caller_context =
 		MemoryContextSwitchTo(sort->order.call_context);
 
-	runsort_trace(sort, "took in %lld rows", (long long) sort->stats.rows);
-	runsort_runs_close_open(sort);
-	runsort_output_begin(sort);
-	sort->stats.top_n =
-		runsort_rows_wanted(sort, sort->stats.rows) < sort->stats.rows;
+	Assert(sort->phase == PHASE_TAKING);
+	runsort_trace(job, "took in %lld rows", (long long) job->stats.rows);
+	runsort_input_close_run(&sort->input);
+	runsort_output_begin(&sort->output, &sort->list);
+	job->stats.top_n =
+		runsort_rows_wanted(job, job->stats.rows) < job->stats.rows;
+	sort->phase = PHASE_SORTED;
 
 	MemoryContextSwitchTo(caller_context);
-	runsort_add_time(sort, sort->start_time);
-	runsort_trace(sort, "is ready to return rows");
+	runsort_job_add_time(job, job->start_time);
+	runsort_trace(job, "is ready to return rows");
 }
 
-static void
-close_files(Runsort *sort)
+static inline RunsortOutput *
+output_of(Runsort *sort)
 {
-	ListCell *cell;
+	Assert(sort->phase == PHASE_SORTED);
+	return &sort->output;
+}
 
-	foreach(cell, sort->streams)
-		runsort_file_close(lfirst(cell));
-	list_free(sort->streams);
-	sort->streams = NIL;
+bool
+runsort_get(Runsort *sort, bool forward, Datum *values, bool *isnull)
+{
+	return runsort_output_get(output_of(sort), forward, values, isnull);
+}
 
-	if (sort->file != NULL)
-	{
-		runsort_file_close(sort->file);
-		sort->file = NULL;
-	}
-	if (sort->write_buffer != NULL)
-	{
-		pfree(sort->write_buffer);
-		sort->write_buffer = NULL;
-	}
+int
+runsort_get_many(Runsort *sort, Datum *values, bool *isnull, int most)
+{
+	return runsort_output_get_many(output_of(sort), values, isnull, most);
+}
+
+void
+runsort_skip(Runsort *sort, int64 rows)
+{
+	runsort_output_skip(output_of(sort), rows);
+}
+
+void
+runsort_rescan(Runsort *sort)
+{
+	runsort_output_rescan(output_of(sort));
+}
+
+void
+runsort_mark(Runsort *sort)
+{
+	runsort_output_mark(output_of(sort));
+}
+
+void
+runsort_restore(Runsort *sort)
+{
+	runsort_output_restore(output_of(sort));
+}
+
+void
+runsort_send(Runsort *sort, RunsortStream *stream)
+{
+	Assert(!runsort_is_bounded(&sort->job) && !sort->job.options.random_access);
+	runsort_share_send(output_of(sort), stream);
 }
 
 /* Release what the sort holds.  Ending it again does nothing. */
 void
 runsort_end(Runsort *sort)
 {
-	close_files(sort);
-	runsort_cutoff_forget(&sort->cutoff);
-	runsort_arena_release(sort, MAX_KEPT_ARENA);
-	MemoryContextReset(sort->order.call_context);
-	sort->nruns = 0;
+	RunsortJob *job = &sort->job;
 
-	runsort_trace(sort,
+	if (sort->phase == PHASE_IDLE)
+		return;
+	sort->phase = PHASE_IDLE;
+
+	runsort_run_list_end(&sort->list);
+	runsort_arena_end(&sort->arena);
+	MemoryContextReset(sort->order.call_context);
+	runsort_trace(job,
 				  "ended, having used %lld kB of memory and %lld kB of disk",
-				  (long long) sort->stats.peak_memory / 1024,
-				  (long long) sort->stats.temp_bytes / 1024);
-	sort->options.trace = false;
+				  (long long) job->stats.peak_memory / 1024,
+				  (long long) job->stats.temp_bytes / 1024);
 }
 
 const RunsortStats *
 runsort_stats(Runsort *sort)
 {
-	sort->stats.repaired_rows = sort->order.repaired_rows;
-	return &sort->stats;
-}
-
-/* Add the time since "start" to the sort's duration. */
-void
-runsort_add_time(Runsort *sort, instr_time start)
-{
-	instr_time now;
-
-	INSTR_TIME_SET_CURRENT(now);
-	INSTR_TIME_ACCUM_DIFF(sort->stats.duration, now, start);
-}
-
-/* Log a phase, with the time since the sort began. */
-void
-runsort_log_phase(const Runsort *sort, const char *format, ...)
-{
-	char phase[128];
-	instr_time elapsed;
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(phase, sizeof(phase), format, arguments);
-	va_end(arguments);
-
-	INSTR_TIME_SET_CURRENT(elapsed);
-	INSTR_TIME_SUBTRACT(elapsed, sort->start_time);
-	ereport(LOG,
-			errmsg_internal("sort %s: %.3f ms", phase,
-							INSTR_TIME_GET_MILLISEC(elapsed)),
-			errhidestmt(true));
+	return &sort->job.stats;
 }

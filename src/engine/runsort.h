@@ -17,49 +17,11 @@
 #define RUNSORT_H
 
 #include "access/tupdesc.h"
-#include "portability/instr_time.h"
 
+#include "engine/options.h"
 #include "key/key.h"
 
 typedef struct Runsort Runsort;
-
-#define RUNSORT_NO_BOUND (-1)
-
-typedef struct RunsortOptions
-{
-	int memory_kb;		  /* limit on all that the sort allocates */
-	int run_size_kb;	  /* 0 leaves it to the cost model */
-	int merge_buffer_kb;  /* likewise */
-	double expected_rows; /* a hint; 0 if unknown */
-	int64 bound;		  /* most rows wanted, or RUNSORT_NO_BOUND */
-	bool random_access;	  /* allow backward gets, rescan, mark and restore */
-	bool trace;			  /* log each phase */
-
-	/*
-	 * For parallel sorts: the number of trailing keys in whose order each
-	 * participant's input already is.  Only merges of received runs use them.
-	 */
-	int presorted_keys;
-} RunsortOptions;
-
-typedef struct RunsortStats
-{
-	int64 rows;			   /* put or received */
-	int64 runs;			   /* sorted runs, on tape or in memory */
-	int64 fan_in;		   /* runs in the widest merge */
-	int merge_passes;	   /* the most merges that any row went through */
-	int64 peak_memory;	   /* bytes */
-	int64 temp_bytes;	   /* size of the temporary files */
-	int64 bytes_written;   /* to those files */
-	int64 bytes_read;	   /* from them, so far */
-	double pool_fill;	   /* share of the last merge's pool that held rows */
-	int64 no_spill_memory; /* a limit that would have avoided the disk, or 0 */
-	int64 one_pass_memory; /* one that would have avoided extra passes, or 0 */
-	int64 repaired_rows;   /* moved after a guessed key misplaced them */
-	bool top_n;			   /* the bound discarded rows */
-	bool materialized;	   /* the last merge went to tape, for random access */
-	instr_time duration;   /* from begin to sorted, and in merging since */
-} RunsortStats;
 
 /*
  * The Runsort lives in a child of the current memory context.  It copies what
@@ -106,9 +68,9 @@ extern bool runsort_get(Runsort *sort, bool forward, Datum *values,
 
 /*
  * Fetch some of the next rows, to lie one after another in the arrays.  Returns
- * how many: none at the end, and otherwise from 1 to "most".
+ * how many: none at the end, and otherwise from 1 to "most", which is at
+ * most RUNSORT_BLOCK_ROWS.
  */
-#define RUNSORT_BLOCK_ROWS 32
 extern int runsort_get_many(Runsort *sort, Datum *values, bool *isnull,
 							int most);
 
@@ -118,15 +80,6 @@ extern void runsort_skip(Runsort *sort, int64 rows);
 extern void runsort_rescan(Runsort *sort);
 extern void runsort_mark(Runsort *sort);
 extern void runsort_restore(Runsort *sort);
-
-/* The caller's means of passing bytes from one process to another. */
-typedef struct RunsortStream
-{
-	/* Move exactly "size" bytes, to the stream or from it. */
-	void (*transfer)(struct RunsortStream *stream, char *data, Size size);
-	Size read_size; /* the most to read at once, so the sender can keep ahead */
-	bool closed;	/* set if the receiver wants no more */
-} RunsortStream;
 
 /*
  * Parallel sorts, which have no bound.  Send writes all the sorted rows to a
@@ -140,18 +93,5 @@ extern void runsort_receive(Runsort *sort, RunsortStream *stream);
 
 /* Valid once the rows are sorted, and until the next begin. */
 extern const RunsortStats *runsort_stats(Runsort *sort);
-
-/* The best kernel that this process may use, for tests and benchmarks. */
-typedef enum RunsortKernelLimit
-{
-	RUNSORT_KERNEL_AUTO,
-	RUNSORT_KERNEL_AVX2,
-	RUNSORT_KERNEL_PORTABLE,
-} RunsortKernelLimit;
-
-extern void runsort_kernel_set_limit(RunsortKernelLimit limit);
-
-/* The name of the sort kernel that this CPU gets. */
-extern const char *runsort_kernel_name(void);
 
 #endif /* RUNSORT_H */

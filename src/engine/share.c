@@ -3,11 +3,11 @@
  *	  Passing one process's sorted rows to another, for a parallel sort.
  *
  * A stream has a header, a flag for each column that says whether it has NULLs,
- * and a tape.  Only the same build of the library can read it.
+ * and the rows.  Only the same build of the library can read it.
  */
 #include "postgres.h"
 
-#include "engine/state.h"
+#include "engine/share.h"
 
 /* Rows to send between checks that they are still wanted. */
 #define ROWS_PER_SEND 4096
@@ -19,55 +19,40 @@ typedef struct Header
 } Header;
 
 void
-runsort_send(Runsort *sort, RunsortStream *stream)
+runsort_share_send(RunsortOutput *output, RunsortStream *stream)
 {
-	const RunsortLayout *layout = &sort->order.layout;
-	RunsortFile *file = runsort_file_for_stream(stream);
-	Header header = {.stats = *runsort_stats(sort)};
+	RunsortRunList *list = output->list;
+	const RunsortLayout *layout = output->layout;
+	Header header = {.run.kind = RUNSORT_RUN_IN_STREAM,
+					 .stats = list->job->stats};
 	RunsortRun *whole = &header.run;
-	RunsortRowWriter writer;
 	RunsortBatch batch;
 
-	Assert(!runsort_is_bounded(sort));
-
 	/* The merge that feeds the stream is no extra pass over the disk. */
-	for (int i = 0; i < sort->nruns; i++)
+	for (int i = 0; i < list->count; i++)
 	{
-		whole->rows += sort->runs[i].rows;
-		whole->widest = Max(whole->widest, sort->runs[i].widest);
-		whole->merges = Max(whole->merges, sort->runs[i].merges);
-		whole->tape.length += sort->runs[i].tape.length;
+		whole->rows += list->runs[i].rows;
+		whole->bytes += list->runs[i].bytes;
+		whole->merges = Max(whole->merges, list->runs[i].merges);
 	}
-	whole->tape.extent.length = whole->tape.length;
+	whole->widest = runsort_run_list_widest(list);
 	stream->transfer(stream, (char *) &header, sizeof(header));
 	for (RunsortColumn *column = layout->columns; column < layout->end;
 		 column++)
 		stream->transfer(stream, (char *) &column->has_nulls, sizeof(bool));
 
-	writer = runsort_row_writer_begin(sort, file, false);
+	runsort_row_writer_begin_stream(&list->writer, stream);
 	while (!stream->closed &&
-		   (batch = runsort_output_take(sort, ROWS_PER_SEND)).count > 0)
-		runsort_row_writer_add(&writer, batch);
-	(void) runsort_row_writer_end(&writer);
-	runsort_file_close(file);
+		   (batch = runsort_output_take(output, ROWS_PER_SEND)).count > 0)
+		runsort_row_writer_add(&list->writer, batch);
+	runsort_row_writer_end_stream(&list->writer);
 }
 
 void
-runsort_sort_early(Runsort *sort)
+runsort_share_receive(RunsortInput *input, RunsortStream *stream)
 {
-	MemoryContext caller_context =
-		MemoryContextSwitchTo(sort->order.call_context);
-
-	runsort_runs_close_open(sort);
-	runsort_passes_sort_early(sort);
-	MemoryContextSwitchTo(caller_context);
-}
-
-void
-runsort_receive(Runsort *sort, RunsortStream *stream)
-{
-	const RunsortLayout *layout = &sort->order.layout;
-	MemoryContext caller_context;
+	const RunsortLayout *layout = &input->list->own_order->layout;
+	RunsortStats *stats = &input->list->job->stats;
 	Header header;
 
 	stream->transfer(stream, (char *) &header, sizeof(header));
@@ -79,22 +64,18 @@ runsort_receive(Runsort *sort, RunsortStream *stream)
 		stream->transfer(stream, (char *) &has_nulls, sizeof(bool));
 		column->has_nulls |= has_nulls;
 	}
+	Assert(header.run.kind == RUNSORT_RUN_IN_STREAM);
 	if (header.run.rows == 0)
 		return;
 
-	sort->stats.rows += header.stats.rows;
-	sort->stats.runs += header.stats.runs;
-	sort->stats.temp_bytes += header.stats.temp_bytes;
-	sort->stats.bytes_written += header.stats.bytes_written;
-	sort->stats.bytes_read += header.stats.bytes_written; /* by the end */
-	sort->order.repaired_rows += header.stats.repaired_rows;
+	stats->rows += header.stats.rows;
+	stats->runs += header.stats.runs;
+	stats->temp_bytes += header.stats.temp_bytes;
+	stats->bytes_written += header.stats.bytes_written;
+	stats->bytes_read += header.stats.bytes_written; /* by the end */
+	stats->repaired_rows += header.stats.repaired_rows;
 
-	caller_context = MemoryContextSwitchTo(sort->context);
-	header.run.file = runsort_file_for_stream(stream);
-	sort->streams = lappend(sort->streams, header.run.file);
-
-	MemoryContextSwitchTo(sort->order.call_context);
-	runsort_runs_close_open(sort);
-	runsort_runs_append(sort, header.run);
-	MemoryContextSwitchTo(caller_context);
+	header.run.in.stream = stream;
+	runsort_input_close_run(input);
+	runsort_input_add_run(input, header.run);
 }

@@ -34,7 +34,8 @@ encode_abbreviated(RunsortKey *key, const Datum *values, int count, Size offset,
 	return RUNSORT_KEYS_END;
 }
 
-static const RunsortCodec abbreviated_codec = {.encode = encode_abbreviated};
+static const RunsortCodec abbreviated_codec = {.encode = encode_abbreviated,
+											   .kind = RUNSORT_KEY_GUESSED};
 
 static bool
 compares_as_integer(const SortSupportData *ssup)

@@ -2,8 +2,8 @@
  * alphabet.h
  *	  What a connection has learnt about the characters of a collation.
  */
-#ifndef RUNSORT_ALPHABET_H
-#define RUNSORT_ALPHABET_H
+#ifndef RUNSORT_KEY_ALPHABET_H
+#define RUNSORT_KEY_ALPHABET_H
 
 #include "mb/pg_wchar.h"
 
@@ -102,4 +102,4 @@ extern bool runsort_alphabet_learn(RunsortAlphabet *alphabet, const uint8 *data,
 extern const RunsortWeights *
 runsort_alphabet_weights(RunsortAlphabet *alphabet);
 
-#endif /* RUNSORT_ALPHABET_H */
+#endif /* RUNSORT_KEY_ALPHABET_H */

@@ -5,8 +5,8 @@
  * Only a toasted value costs a function call, and nothing here reads past a
  * value's end.
  */
-#ifndef RUNSORT_BYTES_H
-#define RUNSORT_BYTES_H
+#ifndef RUNSORT_KEY_BYTES_H
+#define RUNSORT_KEY_BYTES_H
 
 #include "access/detoast.h"
 #include "fmgr.h"
@@ -193,4 +193,4 @@ runsort_bytes_shared(RunsortStringLayout layout, Datum model,
 	return shared;
 }
 
-#endif /* RUNSORT_BYTES_H */
+#endif /* RUNSORT_KEY_BYTES_H */

@@ -54,7 +54,7 @@ encode_string(RunsortStringLayout layout, const Datum *values, int count,
 	const RunsortCodec runsort_codec_##name = {.encode = encode_##name, \
 											   .skip_shared = skip_##name, \
 											   .any_offset = true, \
-											   .exact = true}
+											   .kind = RUNSORT_KEY_EXACT}
 
 STRING_CODEC(text, LAYOUT_VARLENA);
 STRING_CODEC(bpchar, LAYOUT_BPCHAR);
@@ -121,8 +121,9 @@ skip_pieces(Size header, Datum model, const Datum *values, int count,
 	{ \
 		return skip_pieces(header, model, values, count, offset, limit); \
 	} \
-	const RunsortCodec runsort_codec_##name = { \
-		.encode = encode_##name, .skip_shared = skip_##name, .exact = true}
+	const RunsortCodec runsort_codec_##name = {.encode = encode_##name, \
+											   .skip_shared = skip_##name, \
+											   .kind = RUNSORT_KEY_EXACT}
 
 PIECES_CODEC(bytea, 0);
 PIECES_CODEC(bits, VARBITHDRSZ);

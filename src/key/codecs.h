@@ -2,8 +2,8 @@
  * codecs.h
  *	  The codecs that key.c chooses from, and what their files share.
  */
-#ifndef RUNSORT_CODECS_H
-#define RUNSORT_CODECS_H
+#ifndef RUNSORT_KEY_CODECS_H
+#define RUNSORT_KEY_CODECS_H
 
 #include "compat.h"
 #include "key/key.h"
@@ -72,4 +72,4 @@ extern const RunsortCodec runsort_codec_range;
 /* abbreviated.c */
 extern void runsort_key_try_abbreviation(RunsortKey *key, Oid support);
 
-#endif /* RUNSORT_CODECS_H */
+#endif /* RUNSORT_KEY_CODECS_H */

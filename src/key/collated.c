@@ -79,8 +79,7 @@ typedef struct Walked
 	RunsortWeight last;
 } Walked;
 
-/* Walk to a key offset, or reuse the last walk, as strings that tie mostly can.
- */
+/* Walk to a key offset.  Strings that tie can mostly reuse the last walk. */
 static pg_attribute_always_inline void
 walk_to(const RunsortWeights *weights, RunsortBytes bytes, Size offset,
 		Walked *walked)
@@ -220,7 +219,8 @@ learn_collated(RunsortKey *key, RunsortStringLayout layout, const Datum *values,
 		.encode = encode_##name, \
 		.skip_shared = skip_##name, \
 		.learn = learn_##name, \
-		.any_offset = true}
+		.any_offset = true, \
+		.kind = RUNSORT_KEY_GUESSED}
 
 COLLATED_CODEC(text, LAYOUT_VARLENA);
 COLLATED_CODEC(bpchar, LAYOUT_BPCHAR);

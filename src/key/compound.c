@@ -44,7 +44,7 @@ encode_with(KeyBuilder build, const Datum *values, int count, Size offset,
 		return encode_with(build_##name, values, count, offset, words); \
 	} \
 	const RunsortCodec runsort_codec_##name = {.encode = encode_##name, \
-											   .exact = true}
+											   .kind = RUNSORT_KEY_EXACT}
 
 static inline Size
 build_uuid(Datum value, uint64 *key)

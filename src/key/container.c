@@ -195,7 +195,8 @@ encode_parts(RunsortKey *key, const ContainerKind *kind, const Datum *values,
 		return learn_parts(key, &name##_kind, values, count); \
 	} \
 	const RunsortCodec runsort_codec_##name = {.encode = encode_##name, \
-											   .learn = learn_##name}
+											   .learn = learn_##name, \
+											   .kind = RUNSORT_KEY_GUESSED}
 
 CONTAINER_CODEC(array);
 CONTAINER_CODEC(range);

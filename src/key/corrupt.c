@@ -28,7 +28,7 @@ runsort_corrupt_init(void)
 		"pg_runsort.debug_corrupt_guesses",
 		"Sets the share of guessed sort keys that are corrupted on purpose.",
 		"Meant for tests. Sorts get slower, and their results stay the same.",
-		&corrupt_share, 0, 0, 1, PGC_USERSET, GUC_NOT_IN_SAMPLE, NULL, NULL,
+		&corrupt_share, 0, 0, 1, PGC_SUSET, GUC_NOT_IN_SAMPLE, NULL, NULL,
 		NULL);
 }
 

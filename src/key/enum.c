@@ -86,5 +86,5 @@ encode_enum(RunsortKey *key, const Datum *values, int count, Size offset,
 
 const RunsortCodec runsort_codec_enum = {
 	.encode = encode_enum,
-	.exact = true,
+	.kind = RUNSORT_KEY_EXACT,
 };

@@ -11,6 +11,7 @@
 #include "access/nbtree.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 
 #include "key/codecs.h"
 #include "key/corrupt.h"
@@ -44,8 +45,7 @@ by_collation(Oid collation, const RunsortCodec *bytewise,
 	return runsort_collation_is_c(collation) ? bytewise : collated;
 }
 
-/* The codec for the order of a comparison function, if we know that function.
- */
+/* The codec for the order of a comparison function, if we know of one. */
 const RunsortCodec *
 runsort_codec_for(Oid compare, Oid collation)
 {
@@ -151,7 +151,21 @@ runsort_key_init(RunsortKey *key, const RunsortKeyDef *def)
 	if (def->for_index)
 		runsort_collated_guard_comparator(key);
 
-	key->exact = key->codec != NULL && key->codec->exact;
-	if (key->codec != NULL && !key->exact)
+	key->kind = key->codec != NULL ? key->codec->kind : RUNSORT_KEY_COMPARED;
+	if (key->kind == RUNSORT_KEY_GUESSED)
 		key->codec = runsort_corrupt_codec(key->codec);
+}
+
+RunsortKeyKind
+runsort_key_kind(const RunsortKeyDef *def)
+{
+	MemoryContext context = AllocSetContextCreate(
+		CurrentMemoryContext, "pg_runsort key", ALLOCSET_SMALL_SIZES);
+	MemoryContext caller_context = MemoryContextSwitchTo(context);
+	RunsortKey key = {0};
+
+	runsort_key_init(&key, def);
+	MemoryContextSwitchTo(caller_context);
+	MemoryContextDelete(context);
+	return key.kind;
 }

@@ -22,7 +22,22 @@ typedef struct RunsortKeyDef
 	bool descending;
 	bool nulls_first;
 	bool for_index; /* will the order be searched, rather than merged? */
+
+	/*
+	 * For the last keys of a parallel sort: does each process put its rows in
+	 * this order?  Then only a merge with another's rows needs the key.
+	 */
+	bool presorted;
 } RunsortKeyDef;
+
+/* How a key is sorted, from the slowest way to the fastest. */
+typedef enum RunsortKeyKind
+{
+	RUNSORT_KEY_COMPARED, /* by the comparator alone */
+	RUNSORT_KEY_GUESSED,  /* by a codec, then proved with the comparator */
+	RUNSORT_KEY_EXACT,	  /* by a codec that is right about equality too */
+	RUNSORT_KEY_INTEGER,  /* likewise, and so plain that it needs no proof */
+} RunsortKeyKind;
 
 typedef struct RunsortKey RunsortKey;
 
@@ -69,14 +84,7 @@ typedef struct RunsortCodec
 	/* May an offset be any number, rather than a multiple of eight? */
 	bool any_offset;
 
-	/*
-	 * Do keys compare exactly as the values do, equality included?  If not
-	 * they are a guess, and the engine proves the order with the comparator.
-	 */
-	bool exact;
-
-	/* Is the key just the value, an integer?  That is taken without proof. */
-	bool plain_integer;
+	RunsortKeyKind kind;
 } RunsortCodec;
 
 struct RunsortKey
@@ -84,21 +92,24 @@ struct RunsortKey
 	SortSupportData ssup;	   /* the comparator, with DESC and NULLS FIRST */
 	const RunsortCodec *codec; /* NULL if there is only the comparator */
 	void *state;			   /* the codec's own, in ssup.ssup_cxt */
-	bool exact;				   /* is there an exact codec, and is it trusted? */
+	RunsortKeyKind kind;	   /* the codec's, unless that is distrusted */
 
 	/* The operator class's comparator, should a guard stand in front of it. */
 	int (*support_comparator)(Datum a, Datum b, SortSupport ssup);
 };
 
 static inline bool
-runsort_key_is_plain_integer(const RunsortKey *key)
+runsort_key_is_exact(const RunsortKey *key)
 {
-	return key->codec != NULL && key->codec->plain_integer;
+	return key->kind >= RUNSORT_KEY_EXACT;
 }
 
 /* Describe the key that an ordering operator ("<" or ">") stands for. */
 extern RunsortKeyDef runsort_key_from_operator(int column, Oid sort_operator,
 											   Oid collation, bool nulls_first);
+
+/* The kind that a key would have.  It needs no row, and leaves no memory. */
+extern RunsortKeyKind runsort_key_kind(const RunsortKeyDef *def);
 
 /* Fill in a zeroed key.  What it needs lives in the current memory context. */
 extern void runsort_key_init(RunsortKey *key, const RunsortKeyDef *def);

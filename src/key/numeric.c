@@ -200,5 +200,5 @@ encode_numeric(RunsortKey *key, const Datum *values, int count, Size offset,
 
 const RunsortCodec runsort_codec_numeric = {
 	.encode = encode_numeric,
-	.exact = true,
+	.kind = RUNSORT_KEY_EXACT,
 };

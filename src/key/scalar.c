@@ -10,7 +10,7 @@
 #include "key/bytes.h"
 
 /* Define runsort_codec_NAME from an expression for the key of "value". */
-#define ONE_WORD_CODEC(name, expression, is_integer) \
+#define ONE_WORD_CODEC(name, expression, key_kind) \
 	static RunsortEncoded encode_##name(RunsortKey *key, const Datum *values, \
 										int count, Size offset, uint64 *words) \
 	{ \
@@ -22,11 +22,13 @@
 		} \
 		return RUNSORT_KEYS_END; \
 	} \
-	const RunsortCodec runsort_codec_##name = { \
-		.encode = encode_##name, .exact = true, .plain_integer = (is_integer)}
+	const RunsortCodec runsort_codec_##name = {.encode = encode_##name, \
+											   .kind = (key_kind)}
 
-#define INTEGER_CODEC(name, expression) ONE_WORD_CODEC(name, expression, true)
-#define SCALAR_CODEC(name, expression) ONE_WORD_CODEC(name, expression, false)
+#define INTEGER_CODEC(name, expression) \
+	ONE_WORD_CODEC(name, expression, RUNSORT_KEY_INTEGER)
+#define SCALAR_CODEC(name, expression) \
+	ONE_WORD_CODEC(name, expression, RUNSORT_KEY_EXACT)
 
 #define FLOAT4_INFINITY (UINT64CONST(0x7F800000) << 32)
 #define FLOAT8_INFINITY (UINT64CONST(0x7FF00000) << 32)

@@ -276,7 +276,7 @@ check_group(Trial *trial, const ValueGroup *group, Size offset)
 	encoded = encode(trial, group, offset, words);
 	if (encoded == RUNSORT_KEYS_DECLINED)
 		return;
-	if (codec->exact)
+	if (codec->kind >= RUNSORT_KEY_EXACT)
 		check_order(trial, group, words, encoded == RUNSORT_KEYS_END, offset);
 
 	/* The engine may have room for only a part of the words. */

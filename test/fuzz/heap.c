@@ -12,7 +12,7 @@
 #include "catalog/pg_type.h"
 
 #include "fuzz.h"
-#include "heap_reader.h"
+#include "heap/reader.h"
 
 #define MAX_COLUMNS 40
 #define MAX_DISTINCT_TUPLES 8

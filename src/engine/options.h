@@ -1,0 +1,54 @@
+/*
+ * options.h
+ *	  What the engine and its callers tell each other about a sort.
+ */
+#ifndef RUNSORT_ENGINE_OPTIONS_H
+#define RUNSORT_ENGINE_OPTIONS_H
+
+#include "portability/instr_time.h"
+
+/* The most rows that are fetched at once. */
+#define RUNSORT_BLOCK_ROWS 32
+
+#define RUNSORT_NO_BOUND (-1)
+
+typedef struct RunsortOptions
+{
+	int memory_kb;		  /* limit on all that the sort allocates */
+	int run_size_kb;	  /* 0 leaves it to the cost model */
+	int merge_buffer_kb;  /* likewise */
+	double expected_rows; /* a hint; 0 if unknown */
+	int64 bound;		  /* most rows wanted, or RUNSORT_NO_BOUND */
+	bool random_access;	  /* allow backward gets, rescan, mark and restore */
+	bool trace;			  /* log each phase */
+} RunsortOptions;
+
+typedef struct RunsortStats
+{
+	int64 rows;			   /* put or received */
+	int64 runs;			   /* sorted runs, on tape or in memory */
+	int64 fan_in;		   /* runs in the widest merge */
+	int merge_passes;	   /* the most merges that any row went through */
+	int64 peak_memory;	   /* bytes */
+	int64 temp_bytes;	   /* size of the temporary files */
+	int64 bytes_written;   /* to those files */
+	int64 bytes_read;	   /* from them, so far */
+	double pool_fill;	   /* share of the last merge's pool that held rows */
+	int64 no_spill_memory; /* a limit that would have avoided the disk, or 0 */
+	int64 one_pass_memory; /* one that would have avoided extra passes, or 0 */
+	int64 repaired_rows;   /* moved after a guessed key misplaced them */
+	bool top_n;			   /* the bound discarded rows */
+	bool materialized;	   /* the last merge went to tape, for random access */
+	instr_time duration;   /* from begin to sorted, and in merging since */
+} RunsortStats;
+
+/* The caller's means of passing bytes from one process to another. */
+typedef struct RunsortStream
+{
+	/* Move exactly "size" bytes, to the stream or from it. */
+	void (*transfer)(struct RunsortStream *stream, char *data, Size size);
+	Size read_size; /* the most to read at once, so the sender can keep ahead */
+	bool closed;	/* set if the receiver wants no more */
+} RunsortStream;
+
+#endif /* RUNSORT_ENGINE_OPTIONS_H */

@@ -1,0 +1,42 @@
+/*
+ * budget.h
+ *	  How to divide a sort's memory, and how large to make things.
+ */
+#ifndef RUNSORT_RESOURCES_BUDGET_H
+#define RUNSORT_RESOURCES_BUDGET_H
+
+#include "engine/options.h"
+
+/* The least work_mem leaves this much, and bookkeeping comes on top of it. */
+#define RUNSORT_MIN_ARENA ((Size) 56 * 1024)
+
+/* The shares of one sort's memory limit, in bytes. */
+typedef struct RunsortBudget
+{
+	Size arena;		   /* rows and entries, and later the merge pool */
+	Size write_buffer; /* allocated with the first tape */
+	Size fences;	   /* rows copied to tighten a top-N cutoff */
+	int max_runs;	   /* the length of the list of runs */
+	Size merge_buffer; /* each tape's reservation in the pool */
+} RunsortBudget;
+
+/* "per_run" is what the list of runs takes for each. */
+extern RunsortBudget runsort_budget_divide(const RunsortOptions *options,
+										   Size fixed_overhead, Size per_run);
+extern void runsort_budget_limit_arena(RunsortBudget *budget, Size arena);
+extern Size runsort_budget_run_size(const RunsortOptions *options,
+									const RunsortBudget *budget,
+									double expected_size);
+extern Size runsort_budget_resident_run_size(const RunsortOptions *options,
+											 const RunsortBudget *budget,
+											 double total_size,
+											 bool many_rounds);
+extern Size runsort_budget_partition(const RunsortOptions *options,
+									 const RunsortBudget *budget, int nruns);
+extern Size runsort_budget_batch(int nruns, double row_size);
+extern int64 runsort_budget_no_spill_memory(const RunsortOptions *options,
+											double total_size);
+extern int64 runsort_budget_one_pass_memory(const RunsortOptions *options,
+											double total_size);
+
+#endif /* RUNSORT_RESOURCES_BUDGET_H */

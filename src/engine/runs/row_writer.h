@@ -1,0 +1,54 @@
+/*
+ * row_writer.h
+ *	  Writing batches of rows to a tape or a stream, in their entries' order.
+ */
+#ifndef RUNSORT_RUNS_ROW_WRITER_H
+#define RUNSORT_RUNS_ROW_WRITER_H
+
+#include "engine/batch/batch.h"
+#include "engine/runs/tape.h"
+
+/* For random access, rows are written in frames that each start with this. */
+typedef struct RunsortFrameHeader
+{
+	RunsortTapePlace previous;
+	uint32 previous_size;
+	uint32 size; /* of the rows, which are whole */
+} RunsortFrameHeader;
+
+/* The most rows' bytes in a frame, unless it holds a single row. */
+static inline Size
+runsort_frame_size(const RunsortJob *job)
+{
+	return Min(job->budget.write_buffer, 2 * BLCKSZ) -
+		   sizeof(RunsortFrameHeader);
+}
+
+/* Set the first three fields and zero the rest. */
+typedef struct RunsortRowWriter
+{
+	RunsortJob *job;
+	const RunsortLayout *layout;
+	RunsortTapes *tapes;
+	char *buffer; /* allocated when first needed */
+	Size buffered;
+	RunsortStream *stream; /* if the rows go there, and not to a tape */
+	bool framed;
+	RunsortFrameHeader next_header;
+} RunsortRowWriter;
+
+/* One of these comes before the rows, and its partner after them. */
+extern void runsort_row_writer_begin_tape(RunsortRowWriter *writer,
+										  bool framed);
+extern RunsortTape runsort_row_writer_end_tape(RunsortRowWriter *writer);
+extern void runsort_row_writer_begin_stream(RunsortRowWriter *writer,
+											RunsortStream *stream);
+extern void runsort_row_writer_end_stream(RunsortRowWriter *writer);
+
+extern void runsort_row_writer_add(RunsortRowWriter *writer,
+								   RunsortBatch batch);
+
+/* Free the buffer.  The writer may be used again. */
+extern void runsort_row_writer_release(RunsortRowWriter *writer);
+
+#endif /* RUNSORT_RUNS_ROW_WRITER_H */

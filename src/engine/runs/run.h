@@ -1,0 +1,67 @@
+/*
+ * run.h
+ *	  A run: consecutive input rows that are, or will be, sorted together.
+ */
+#ifndef RUNSORT_RUNS_RUN_H
+#define RUNSORT_RUNS_RUN_H
+
+#include "engine/batch/batch.h"
+#include "engine/runs/tape.h"
+
+typedef enum RunsortRunKind
+{
+	RUNSORT_RUN_IN_MEMORY, /* a resident: in the arena, in input order */
+	RUNSORT_RUN_ON_TAPE,
+	RUNSORT_RUN_IN_STREAM, /* still to come from another process */
+} RunsortRunKind;
+
+typedef struct RunsortRun
+{
+	RunsortRunKind kind;
+	int merges; /* that its rows have been through */
+	int64 rows;
+	Size bytes;
+	uint32 widest; /* the size of its largest row */
+	union
+	{
+		struct
+		{
+			Size offset;		   /* in the arena */
+			RunsortEntry *entries; /* once sorted */
+		} memory;
+		RunsortExtent tape; /* its first extent */
+		RunsortStream *stream;
+	} in;
+} RunsortRun;
+
+static inline bool
+runsort_run_is_resident(const RunsortRun *run)
+{
+	return run->kind == RUNSORT_RUN_IN_MEMORY;
+}
+
+/* The rows of a resident, once it is sorted. */
+static inline RunsortBatch
+runsort_run_entries(const RunsortRun *run, const RunsortLayout *layout,
+					const char *arena)
+{
+	RunsortBatch batch;
+
+	Assert(runsort_run_is_resident(run) && run->in.memory.entries != NULL);
+	runsort_batch_init(&batch, layout, arena + run->in.memory.offset,
+					   run->bytes, run->in.memory.entries);
+	batch.count = run->rows;
+	return batch;
+}
+
+/* Note that the run's rows, so many of them, now lie on this tape. */
+static inline void
+runsort_run_move_to_tape(RunsortRun *run, RunsortTape tape, int64 rows)
+{
+	run->kind = RUNSORT_RUN_ON_TAPE;
+	run->rows = rows;
+	run->bytes = tape.length;
+	run->in.tape = tape.extent;
+}
+
+#endif /* RUNSORT_RUNS_RUN_H */

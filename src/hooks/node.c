@@ -1,0 +1,110 @@
+/*
+ * node.c
+ *	  Attaching our state and methods to a plan node of any type.
+ *
+ * A PlanState has no field to spare, so a hash table leads from it to our
+ * struct.  A node leaves the table when its query's memory is freed, which an
+ * error does too.
+ *
+ * Core picks a node's rescan and end functions by its tag, so we cannot replace
+ * them.  But ExecReScan() runs the callbacks of the node's ExprContext, and
+ * FreeExecutorState() those of every ExprContext.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "utils/memutils.h"
+
+#include "hooks/node.h"
+
+#define FIRST_NODES 16
+
+runsort_nodes_hash *runsort_nodes = NULL;
+
+static void
+at_free(void *arg)
+{
+	runsort_nodes_delete(runsort_nodes, ((RunsortNode *) arg)->state);
+}
+
+static void
+at_rescan(Datum arg)
+{
+	RunsortNode *node = (RunsortNode *) DatumGetPointer(arg);
+
+	if (!node->awaits_rescan)
+		return;
+	node->awaits_rescan = false;
+	node->methods->rescan(node);
+}
+
+static void
+at_end(Datum arg)
+{
+	RunsortNode *node = (RunsortNode *) DatumGetPointer(arg);
+
+	/* The node's own context is the older, and so is shut down after this. */
+	node->awaits_rescan = false;
+	node->methods->end(node);
+}
+
+void *
+runsort_node_attach(PlanState *state, const RunsortNodeMethods *methods,
+					Size size)
+{
+	EState *estate = state->state;
+	RunsortNode *node = MemoryContextAllocZero(estate->es_query_cxt, size);
+	bool found;
+
+	Assert(size >= sizeof(RunsortNode));
+	node->state = state;
+	node->methods = methods;
+	node->core_fetch = state->ExecProcNodeReal;
+	node->at_free = (MemoryContextCallback) {.func = at_free, .arg = node};
+
+	if (runsort_nodes == NULL)
+		runsort_nodes =
+			runsort_nodes_create(TopMemoryContext, FIRST_NODES, NULL);
+	runsort_nodes_insert(runsort_nodes, state, &found)->node = node;
+	Assert(!found);
+	MemoryContextRegisterResetCallback(estate->es_query_cxt, &node->at_free);
+
+	if (methods->rescan != NULL && state->ps_ExprContext == NULL)
+		ExecAssignExprContext(estate, state);
+	if (methods->end != NULL)
+		RegisterExprContextCallback(CreateExprContext(estate), at_end,
+									PointerGetDatum(node));
+	if (methods->fetch != NULL)
+		runsort_node_set_fetch(node, methods->fetch);
+	return node;
+}
+
+void
+runsort_node_set_fetch(RunsortNode *node, ExecProcNodeMtd fetch)
+{
+	ExecSetExecProcNode(node->state, fetch);
+}
+
+/*
+ * The rescan method must not call this: the context would never finish shutting
+ * down.  An Agg node also shuts its context down between groups.
+ */
+void
+runsort_node_await_rescan(RunsortNode *node)
+{
+	Assert(node->methods->rescan != NULL && node->methods->end != NULL);
+	Assert(!node->awaits_rescan);
+	node->awaits_rescan = true;
+	RegisterExprContextCallback(node->state->ps_ExprContext, at_rescan,
+								PointerGetDatum(node));
+}
+
+RunsortNode *
+runsort_node_find(const PlanState *state)
+{
+	RunsortNodeSlot *slot = runsort_nodes != NULL ?
+								runsort_nodes_lookup(runsort_nodes, state) :
+								NULL;
+
+	return slot != NULL ? slot->node : NULL;
+}

@@ -1,0 +1,17 @@
+/*
+ * handshake.h
+ *	  Telling workers that the leader wants their rows in the engine's format.
+ */
+#ifndef RUNSORT_PARALLEL_HANDSHAKE_H
+#define RUNSORT_PARALLEL_HANDSHAKE_H
+
+extern void runsort_handshake_init(void);
+
+/* Workers get the offer if their shared memory is made between these calls. */
+extern int runsort_handshake_begin_offer(void);
+extern void runsort_handshake_end_offer(int level);
+
+/* In a worker: was there an offer, from the same build of the library? */
+extern bool runsort_handshake_accept(void);
+
+#endif /* RUNSORT_PARALLEL_HANDSHAKE_H */

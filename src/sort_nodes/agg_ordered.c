@@ -1,0 +1,90 @@
+/*
+ * agg_ordered.c
+ *	  Finishing an aggregate that has DISTINCT or ORDER BY.
+ *
+ * The aggregate's own transition function gets the sorted rows, and its own
+ * final function the state that results.  So this serves any aggregate.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "utils/expandeddatum.h"
+
+#include "compat.h"
+#include "sort_nodes/agg_input.h"
+#include "sort_nodes/agg_ordered.h"
+
+static void
+advance_over_group(RunsortAggGroup *group, AggStatePerGroup result)
+{
+	RunsortAggInput *input = group->input;
+	AggState *state = input->state;
+	AggStatePerAgg finishing =
+		runsort_aggregate_begin_transitions(state, input->trans);
+	MemoryContext caller_context = CurrentMemoryContext;
+	MemoryContext row_context = state->tmpcontext->ecxt_per_tuple_memory;
+	bool distinct = input->trans->aggref->aggdistinct != NIL;
+	bool first = true;
+
+	while (runsort_block_next(&input->block, group->sort))
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!row_context->isReset || row_context->firstchild != NULL)
+			MemoryContextReset(row_context);
+		MemoryContextSwitchTo(row_context);
+
+		if (distinct)
+		{
+			if (!first &&
+				runsort_matcher_matches(&input->matcher, input->block.values,
+										input->block.isnull))
+				continue;
+			runsort_matcher_remember(&input->matcher, input->block.values,
+									 input->block.isnull);
+			first = false;
+		}
+		runsort_aggregate_advance(state, result, input->block.values,
+								  input->block.isnull);
+	}
+
+	MemoryContextSwitchTo(caller_context);
+	MemoryContextReset(row_context);
+	runsort_aggregate_end_transitions(state, finishing);
+}
+
+Datum
+runsort_agg_ordered_final(PG_FUNCTION_ARGS)
+{
+	RunsortAggFinal *final = fcinfo->flinfo->fn_extra;
+	AggState *state = final->input->state;
+	AggStatePerGroup result =
+		&state->pergroups[state->current_set][state->curperagg->transno];
+	RunsortAggGroup *group = runsort_agg_input_read(final->input);
+
+	/* Of the aggregates that share a state, the first finds the rows. */
+	if (group != NULL)
+	{
+		advance_over_group(group, result);
+		runsort_agg_input_discard(group);
+	}
+
+	fcinfo->args[0].isnull = result->transValueIsNull;
+	fcinfo->args[0].value =
+		MakeExpandedObjectReadOnly(result->transValue, result->transValueIsNull,
+								   final->input->trans->transtypeLen);
+
+	if (!OidIsValid(final->original.fn_oid))
+	{
+		fcinfo->isnull = PG_ARGISNULL(0);
+		return PG_GETARG_DATUM(0);
+	}
+
+	for (int i = 0; final->original.fn_strict && i < PG_NARGS(); i++)
+	{
+		if (PG_ARGISNULL(i))
+			PG_RETURN_NULL();
+	}
+	fcinfo->flinfo = &final->original;
+	return FunctionCallInvoke(fcinfo);
+}
