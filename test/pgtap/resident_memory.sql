@@ -41,6 +41,18 @@ SELECT cmp_ok(growth, '<=', bytes(memory) * 11 / 10 + bytes('2MB'), memory || ':
 FROM trials,
      dblink(own_connection(), format('BEGIN; SELECT private_growth(%L, %L)', command, memory)) AS r(growth int8);
 
+-- Small sorts take no huge pages, so they hold little more than their rows.
+CREATE FUNCTION open_sorts(OUT growth int8) LANGUAGE plpgsql SET pg_runsort.require = on SET work_mem = '4MB' AS $$
+BEGIN
+  growth := -status('RssAnon');
+  PERFORM start_query('SELECT k, lpad(id::text, 200) FROM small ORDER BY k') FROM generate_series(1, 100);
+  growth := growth + status('RssAnon');
+  ASSERT (SELECT count(*) FROM pg_runsort_history WHERE rows = 5000) = 100;
+END $$;
+CREATE TABLE small AS SELECT * FROM t WHERE id <= 5000;
+SELECT cmp_ok(growth, '<', 100 * bytes('1300kB'), 'a hundred open sorts of 1MB')
+FROM dblink(own_connection(), 'SELECT open_sorts()') AS r(growth int8);
+
 -- With 1GB allowed and less to be had, a sort spills.  The caps fall on the steps of its growth
 -- while rows come in, and on the one for the merge's pool.
 CREATE FUNCTION under_cap(command text, cap int8, OUT result text, OUT spilled bool) LANGUAGE plpgsql

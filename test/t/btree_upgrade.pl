@@ -6,20 +6,12 @@ use PostgreSQL::Test::Utils;
 use RunsortNode;
 use Test::More;
 
-# Find the library as the server does, and run from a copy that can be replaced.
-my $node = start_node('upgrade', 'max_parallel_maintenance_workers = 2');
-my $libdir = $node->safe_psql('postgres',
-	q{SELECT setting FROM pg_config WHERE name = 'PKGLIBDIR'});
-my ($installed) = grep { -f } map { s/^\$libdir/$libdir/r . '/pg_runsort.so' }
-  split /:/, $node->safe_psql('postgres', 'SHOW dynamic_library_path');
+# Any change to the sources makes another build.
+my $other = build_variant([ 'src/pg_runsort.c', "\n", "\n\n" ]);
 my $directory = PostgreSQL::Test::Utils::tempdir;
-my $library = slurp_file($installed);
-append_to_file("$directory/pg_runsort.so", $library);
+system_or_bail('cp', 'pg_runsort.so', $directory);
 
-$library =~ s/pg_runsort build \d/pg_runsort build x/g
-  or die 'found no build id in the library';
-append_to_file("$directory/other.so", $library);
-
+my $node = start_node('upgrade', 'max_parallel_maintenance_workers = 2');
 $node->append_conf(
 	'postgresql.conf', qq{
 shared_preload_libraries = ''
@@ -29,11 +21,12 @@ dynamic_library_path = '$directory:\$libdir'
 $node->restart;
 
 local $ENV{LIBRARIES} = $directory;
+local $ENV{OTHER} = $other;
 is( $node->safe_psql(
 		'postgres', q{
 CREATE TABLE t WITH (parallel_workers = 2) AS
 SELECT hashint4(i) AS k FROM generate_series(1, 50000) i;
-\! mv "$LIBRARIES/other.so" "$LIBRARIES/pg_runsort.so"
+\! mv "$OTHER/pg_runsort.so" "$LIBRARIES"
 SELECT * FROM versus_stock('t (k)');
 }),
 	't|50000|f',
