@@ -1,13 +1,9 @@
 -- Temporary files are placed, limited, counted and removed as stock's are.
-SET client_min_messages = error;
-CREATE EXTENSION pg_runsort;
-RESET client_min_messages;
-SET pg_runsort.require = on;
+\getenv srcdir PG_ABS_SRCDIR
+\i :srcdir/sql/engine_setup.psql
 SET work_mem = '64kB';
 
 CREATE TEMP TABLE t AS SELECT g AS id, hashint4(g) AS k FROM generate_series(1, 50000) g;
-CREATE TEMP VIEW latest AS
-SELECT * FROM pg_runsort_history WHERE id = (SELECT max(id) FROM pg_runsort_history);
 
 CREATE FUNCTION pg_temp.has_files(space name DEFAULT 'pg_default') RETURNS bool
 RETURN EXISTS (SELECT FROM pg_tablespace, pg_ls_tmpdir(oid)
@@ -64,18 +60,12 @@ COMMIT;
 DROP TABLESPACE regress_runsort;
 
 -- EXPLAIN shows the history's figures, in blocks and kilobytes.
-CREATE FUNCTION pg_temp.explain(query text) RETURNS jsonb LANGUAGE plpgsql AS $$
-DECLARE plan jsonb;
-BEGIN
-  EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ' || query INTO plan;
-  RETURN plan -> 0 -> 'Plan';
-END $$;
-SELECT pg_temp.explain('SELECT * FROM t ORDER BY k') AS plan \gset
+SELECT explain_json('SELECT * FROM t ORDER BY k', 'ANALYZE, BUFFERS') AS plan \gset
 SELECT plan ->> 'Sort Space Type' AS space,
        abs((plan -> 'Sort Space Used')::int8 - temp_bytes / 1024) <= 1 AS space_agrees,
        (plan -> 'Temp Written Blocks')::numeric * block / bytes_written BETWEEN 0.9 AND 1.1 AS writes_agree,
        (plan -> 'Temp Read Blocks')::numeric * block / bytes_read BETWEEN 0.9 AND 1.1 AS reads_agree
 FROM latest, (SELECT :'plan'::jsonb AS plan, current_setting('block_size')::int AS block) p;
 
-DROP VIEW latest;
-DROP EXTENSION pg_runsort;
+SET client_min_messages = warning;
+:teardown;

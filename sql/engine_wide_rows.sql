@@ -1,8 +1,6 @@
 -- Rows larger than work_mem sort correctly, among ordinary ones.
-SET client_min_messages = error;
-CREATE EXTENSION pg_runsort;
-RESET client_min_messages;
-SET pg_runsort.require = on;
+\getenv srcdir PG_ABS_SRCDIR
+\i :srcdir/sql/engine_setup.psql
 
 -- Every 500th row is 1.6MB, and those differ only at their ends.
 CREATE TEMP TABLE wide AS
@@ -54,4 +52,5 @@ FETCH BACKWARD 9 c;
 FETCH FIRST c;
 COMMIT;
 
-DROP EXTENSION pg_runsort;
+SET client_min_messages = warning;
+:teardown;

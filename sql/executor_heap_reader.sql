@@ -45,10 +45,7 @@ BEGIN
   PERFORM note_position();
   RETURN btint4cmp(a, b);
 END $$;
-CREATE OPERATOR <<< (FUNCTION = int4lt, LEFTARG = int, RIGHTARG = int);
-CREATE OPERATOR === (FUNCTION = int4eq, LEFTARG = int, RIGHTARG = int);
-CREATE OPERATOR CLASS watching_ops FOR TYPE int USING btree AS
-  OPERATOR 1 <<<, OPERATOR 3 ===, FUNCTION 1 watch;
+CALL create_int_class('watching_ops', 'watch');
 SELECT k FROM narrow ORDER BY k USING <<< LIMIT 1;
 SELECT count(DISTINCT tuples) BETWEEN 2 AND 100 AS by_pages FROM positions;
 

@@ -5,18 +5,16 @@
 \d pg_runsort_history
 SELECT proparallel FROM pg_proc WHERE oid = 'pg_runsort_history'::regproc;
 
-CREATE VIEW latest AS
-SELECT kind, loops, rows, temp_bytes, left_to_core
-FROM pg_runsort_history WHERE id = last_line();
+CREATE VIEW brief AS SELECT kind, loops, rows, temp_bytes, left_to_core FROM latest;
 
 SELECT k FROM t ORDER BY s OFFSET 10000;
-TABLE latest;
+TABLE brief;
 
 -- One line for a node, however often it is rescanned.
 SELECT last_line() AS before \gset
 SELECT count(*) FROM generate_series(1, 1000) n,
 LATERAL (SELECT * FROM unnest(ARRAY[n, 0, -n]) x ORDER BY x) y;
-SELECT last_line() - :before AS lines, * FROM latest;
+SELECT last_line() - :before AS lines, * FROM brief;
 
 -- No line with the engine off, and no error either.
 SELECT last_line() AS before \gset

@@ -15,7 +15,7 @@ CREATE INDEX ON t (g, (k / 100));
 ANALYZE groups, t;
 
 SELECT * FROM versus_stock('SELECT * FROM groups ORDER BY size, s');
-SELECT kind, rows FROM pg_runsort_history WHERE id = last_line();
+SELECT kind, rows FROM latest;
 
 -- A prefix that is passed by reference, and NULL; and one of two columns.
 SELECT * FROM versus_stock('SELECT * FROM groups ORDER BY n DESC, k DESC');
@@ -35,12 +35,8 @@ SELECT * FROM versus_stock($$
              ORDER BY size, s LIMIT least_size / 2 + 1) q$$);
 
 -- The child is asked for no more rows than stock asks for, with a bound or not.
-CREATE FUNCTION plan_of(query text, OUT plan jsonb) LANGUAGE plpgsql AS $$
-BEGIN
-  EXECUTE 'EXPLAIN (ANALYZE, FORMAT JSON) ' || query INTO plan;
-  plan := jsonb_path_query_first(
-    plan, 'strict $.**?(@."Node Type" == "Incremental Sort")');
-END $$;
+CREATE FUNCTION plan_of(query text) RETURNS jsonb
+RETURN jsonb_path_query_first(explain_json(query), 'strict $.**?(@."Node Type" == "Incremental Sort")');
 CREATE FUNCTION stock_plan_of(query text) RETURNS jsonb LANGUAGE sql
 SET pg_runsort.enabled = off AS 'SELECT plan_of(query)';
 
@@ -65,7 +61,7 @@ FROM unnest('{ALL,490}'::text[]) bound,
 BEGIN;
 DECLARE c NO SCROLL CURSOR FOR SELECT k FROM groups ORDER BY size, s;
 MOVE 2000 c;
-SELECT kind FROM pg_runsort_history WHERE id = last_line();
+SELECT kind FROM latest;
 SELECT count(*) > 0 AS has_file FROM pg_ls_tmpdir();
 CLOSE c;
 SELECT count(*) AS files FROM pg_ls_tmpdir();
@@ -79,7 +75,7 @@ FROM (SELECT enabled, switched(enabled) AS wanted
       FROM unnest('{t,f,t}'::bool[]) enabled OFFSET 0) e,
      LATERAL (SELECT k FROM groups WHERE size >= wanted
               ORDER BY size, s LIMIT 1) q;
-SELECT kind, rows FROM pg_runsort_history WHERE id = last_line();
+SELECT kind, rows FROM latest;
 
 -- Workers report their figures.
 SET max_parallel_workers_per_gather = 2;

@@ -88,6 +88,13 @@ provide_server() {
 	export PG_CONFIG=$prefix/bin/pg_config
 }
 
+# Prints the script of Debian's pgTAP, which serves every major version.
+provide_pgtap() {
+	install_debian_server
+	install_packages "postgresql-$DEBIAN_MAJOR-pgtap"
+	dpkg -L "postgresql-$DEBIAN_MAJOR-pgtap" | grep -E '/pgtap--[0-9.]+\.sql$'
+}
+
 # provide_venv DIR REQUIREMENTS...: a Python environment with those packages.
 provide_venv() {
 	local venv=$1

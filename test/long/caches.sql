@@ -1,5 +1,6 @@
 -- Sorts and builds while the server discards its caches at every chance.
 \ir setup.psql
+SELECT plan(4);
 
 CREATE EXTENSION amcheck;
 CREATE TYPE mood AS ENUM ('sad', 'glad');
@@ -17,11 +18,11 @@ SELECT array_agg(g ORDER BY e, a, r, s) AS aggregated FROM t \gset
 CREATE INDEX CONCURRENTLY concurrent ON t (a, r);
 RESET debug_discard_caches;
 
-SELECT expect(count(*) FILTER (WHERE kind = 'index') = 2 AND count(*) >= 4, 'the engine ran')
+SELECT ok(count(*) FILTER (WHERE kind = 'index') = 2 AND count(*) >= 4, 'the engine ran')
 FROM pg_runsort_history;
 SET pg_runsort.enabled = off;
-SELECT expect(array_agg(g ORDER BY e, a, r, s) = ALL (VALUES (:'ours'::int[]), (:'aggregated')), 'sorts') FROM t;
-SELECT expect(bt_index_parent_check(name, true) IS NOT NULL, 'index ' || name)
+SELECT ok(array_agg(g ORDER BY e, a, r, s) = ALL (VALUES (:'ours'::int[]), (:'aggregated')), 'sorts') FROM t;
+SELECT ok(bt_index_parent_check(name, true) IS NOT NULL, 'index ' || name)
 FROM unnest('{plain,concurrent}'::regclass[]) name;
 
-:finish;
+SELECT finish(true);

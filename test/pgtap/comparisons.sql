@@ -5,10 +5,7 @@ SET pg_runsort.require = on;
 -- The values are all different, so they tie only if a row meets itself.
 CREATE FUNCTION compare_others(a int, b int) RETURNS int IMMUTABLE PARALLEL SAFE
 RETURN btint4cmp(a, b) * (1 / (a <> b)::int);
-CREATE OPERATOR <<< (FUNCTION = int4lt, LEFTARG = int, RIGHTARG = int);
-CREATE OPERATOR === (FUNCTION = int4eq, LEFTARG = int, RIGHTARG = int);
-CREATE OPERATOR CLASS others_ops FOR TYPE int USING btree AS
-  OPERATOR 1 <<<, OPERATOR 3 ===, FUNCTION 1 compare_others;
+CALL create_int_class('others_ops', 'compare_others');
 
 -- Comparing two of "docs" raises an error.
 CREATE TABLE u WITH (parallel_workers = 0) AS

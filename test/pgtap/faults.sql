@@ -14,9 +14,7 @@ BEGIN
   EXCEPTION WHEN OTHERS OR query_canceled THEN
     state := SQLSTATE;
   END;
-  RETURN concat(state,
-    (SELECT ' left a file' FROM pg_ls_dir('base/pgsql_tmp', true, false) LIMIT 1),
-    (SELECT ' left memory' FROM pg_backend_memory_contexts WHERE name LIKE 'pg\_runsort%' LIMIT 1));
+  RETURN state || leftovers();
 END $$;
 
 -- An operator class whose comparator counts its calls, and acts at one of them.
@@ -28,10 +26,7 @@ BEGIN
   END IF;
   RETURN btint4cmp(a, b);
 END $$;
-CREATE OPERATOR <<< (FUNCTION = int4lt, LEFTARG = int, RIGHTARG = int);
-CREATE OPERATOR === (FUNCTION = int4eq, LEFTARG = int, RIGHTARG = int);
-CREATE OPERATOR CLASS meddling_ops FOR TYPE int USING btree AS
-  OPERATOR 1 <<<, OPERATOR 3 ===, FUNCTION 1 meddle;
+CALL create_int_class('meddling_ops', 'meddle');
 
 CREATE UNLOGGED TABLE few AS SELECT id, k, lpad('', 1500) AS pad FROM t WHERE id <= 900;
 CREATE TABLE commands (name text, command text);

@@ -52,31 +52,20 @@ END $$;
 -- However small the table, every process scans some of this.
 CREATE VIEW shared AS SELECT * FROM source WHERE CASE WHEN ctid::text LIKE '%,1)' THEN meet() ELSE true END;
 
-CREATE FUNCTION digest(query text, OUT result text) LANGUAGE plpgsql AS $$
-BEGIN
-  EXECUTE format('SELECT md5(string_agg(md5(q::text), '''')) FROM (%s) q', query) INTO result;
-END $$;
-
-CREATE FUNCTION stock_digest(query text) RETURNS text LANGUAGE sql
-SET pg_runsort.enabled = off SET max_parallel_workers = 0 SET work_mem = '64MB'
-AS 'SELECT digest(query)';
-
-CREATE FUNCTION plan_of(query text, OUT plan jsonb) LANGUAGE plpgsql AS $$
-BEGIN
-  EXECUTE 'EXPLAIN (VERBOSE, FORMAT JSON) ' || query INTO plan;
-END $$;
+ALTER FUNCTION stock_digest SET max_parallel_workers = 0 SET work_mem = '64MB';
 
 -- Only as one sort does the leader's line count the rows of all the processes.
 CREATE FUNCTION check_query(name text, query text, sorted_rows int, work_mem text) RETURNS SETOF text
 LANGUAGE plpgsql SET work_mem FROM CURRENT AS $$
 DECLARE
   label text := format('%s in %s: ', name, work_mem);
-  previous int8 := coalesce(max(id), 0) FROM pg_runsort_history;
+  previous int8 := last_line();
   ours text;
   line pg_runsort_history;
 BEGIN
   PERFORM set_config('work_mem', work_mem, true);
-  ASSERT plan_of(query) @? '$.**?(@."Node Type" == "Gather Merge").Plans[*]?(@."Node Type" == "Sort")',
+  ASSERT explain_json(query, 'VERBOSE')
+    @? '$.**?(@."Node Type" == "Gather Merge").Plans[*]?(@."Node Type" == "Sort")',
     label || 'no Gather Merge over a Sort';
   ours := digest(query);
   SELECT * INTO line FROM pg_runsort_history WHERE id > previous AND rows = sorted_rows;
@@ -106,7 +95,8 @@ INSERT INTO queries VALUES
   ('a merge join that stops early', 10000,
    'SELECT * FROM (SELECT * FROM shared ORDER BY k OFFSET 0) x JOIN generate_series(1, 20) n ON k = n');
 
-SELECT ok(plan_of(query) @? '$.**?(@."Node Type" == "Gather Merge").Output[*]?(@ like_regex "random")',
+SELECT ok(explain_json(query, 'VERBOSE')
+          @? '$.**?(@."Node Type" == "Gather Merge").Output[*]?(@ like_regex "random")',
           'it is the Gather Merge that projects')
 FROM queries WHERE name = 'a projection';
 
@@ -152,10 +142,7 @@ AS 'BEGIN RETURN btint4cmp(a, b); END';
 -- Only calls from an expression are counted.
 CREATE FUNCTION calling_cmp(a int, b int) RETURNS int PARALLEL SAFE LANGUAGE plpgsql
 AS 'BEGIN RETURN counted_cmp(a, b); END';
-CREATE OPERATOR <<< (function = int4lt, leftarg = int, rightarg = int);
-CREATE OPERATOR === (function = int4eq, leftarg = int, rightarg = int);
-CREATE OPERATOR CLASS counted FOR TYPE int USING btree
-AS OPERATOR 1 <<<, OPERATOR 3 ===, FUNCTION 1 calling_cmp(int, int);
+CALL create_int_class('counted', 'calling_cmp');
 SET track_functions = pl;
 BEGIN;
 SELECT digest('SELECT k FROM shared WHERE in_leader() ORDER BY k USING <<<') \gset
@@ -190,9 +177,7 @@ CREATE FUNCTION outcome(query text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
   RETURN digest(query);
 EXCEPTION WHEN OTHERS OR query_canceled THEN
-  RETURN concat(SQLSTATE,
-    (SELECT ' left a file' FROM pg_ls_dir('base/pgsql_tmp', true, false) LIMIT 1),
-    (SELECT ' left memory' FROM pg_backend_memory_contexts WHERE name = 'pg_runsort' LIMIT 1));
+  RETURN SQLSTATE || leftovers();
 END $$;
 
 -- When the leader has a few rows, a worker still has far more to send than its queue holds.

@@ -6,13 +6,6 @@ SET jit = off;
 CREATE TABLE one AS SELECT 1 AS x;
 ANALYZE one;
 
-CREATE FUNCTION explained(query text, enabled bool, OUT plan jsonb) LANGUAGE plpgsql
-SET pg_runsort.enabled = on AS $$
-BEGIN
-  PERFORM set_config('pg_runsort.enabled', enabled::text, true);
-  EXECUTE 'EXPLAIN (ANALYZE, FORMAT JSON) ' || query INTO plan;
-END $$;
-
 -- A walk of the states that doubled at each level would never end.
 WITH RECURSIVE nest(depth, query) AS (
   SELECT 40, 't40.x * 1'
@@ -28,7 +21,7 @@ SELECT is(count(*), 40::int8, 'each on the engine') FROM pg_runsort_history WHER
 -- A worker's figures are added up once for each time that the walk meets a node.
 SELECT count(set_config(name, 'on', false)) FROM pg_settings
 WHERE name IN ('debug_parallel_query', 'force_parallel_mode') \gset
-SELECT is(jsonb_path_query_array(explained(query, true), loops), '[1]', 'loops in a worker: ' || aggregate)
+SELECT is(jsonb_path_query_array(explain_json(query), loops), '[1]', 'loops in a worker: ' || aggregate)
 FROM (VALUES ('count(DISTINCT k)'), ('array_agg(k ORDER BY -id)'), ('mode() WITHIN GROUP (ORDER BY k)')) a(aggregate),
      format('SELECT %s FILTER (WHERE id IN (TABLE one)), count(DISTINCT id), sum(DISTINCT id + 1)
              FROM t WHERE id < 1000', aggregate) query,
