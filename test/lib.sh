@@ -107,16 +107,26 @@ provide_venv() {
 	cat "$@" >"$venv/requirements.txt"
 }
 
+# Prints the system's mirror of the archive with this label.  Apt learns the
+# labels when it updates.
+debian_mirror() {
+	# shellcheck disable=SC2016 # apt expands it
+	local list=(apt-get indextargets --format '$(REPO_URI)' "Label: $1")
+	[[ $("${list[@]}") ]] || as_root apt-get update -qq >&2
+	"${list[@]}" | sed -n 1p | grep . || die "none of apt's sources is the archive \"$1\""
+}
+
 # Prints the folder of a major version's source, from Debian's source package.
 provide_source() (
-	declare -A archives=([15]='debian-security bookworm-security' [18]='debian sid')
+	declare -A labels=([15]=Debian-Security [18]=Debian) suites=([15]=bookworm-security [18]=sid)
 	mkdir -p "$(cache_dir)/src" && cd "$_" || exit
 	if ! compgen -G "postgresql-$1-*/" >/dev/null; then
 		install_packages dpkg-dev debian-archive-keyring
+		mirror=$(debian_mirror "${labels[$1]}") || exit
 		# A private state leaves the system's package sources as they are.
 		state=$PWD/apt-$1
 		mkdir -p "$state/lists/partial"
-		echo "deb-src http://deb.debian.org/${archives[$1]} main" >"$state/sources.list"
+		echo "deb-src $mirror ${suites[$1]} main" >"$state/sources.list"
 		options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
 			-o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state")
 		{ apt-get "${options[@]}" update && apt-get "${options[@]}" source "postgresql-$1"; } >&2 || exit
@@ -127,7 +137,9 @@ provide_source() (
 # Sets PG_CONFIG to PostgreSQL 18 with assertions, built if missing.
 provide_assertion_server() {
 	local prefix source build
-	prefix=$(cache_dir)/pg18a
+	# Unless the prefix has "postgres" in it, Debian's source installs its
+	# libraries in /usr/lib/postgresql, over those of any real 18.
+	prefix=$(cache_dir)/postgresql-18-assert
 	if [[ ! -x $prefix/bin/pg_config ]]; then
 		install_packages make gcc g++ pkg-config libhwy-dev bison flex libicu-dev libreadline-dev zlib1g-dev
 		source=$(provide_source 18)
