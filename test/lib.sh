@@ -95,6 +95,19 @@ provide_pgtap() {
 	dpkg -L "postgresql-$DEBIAN_MAJOR-pgtap" | grep -E '/pgtap--[0-9.]+\.sql$'
 }
 
+provide_locale() {
+	! locale -a | grep -x en_US.utf8 >/dev/null || return 0
+	install_packages locales
+	as_root localedef -i en_US -f UTF-8 en_US.UTF-8
+}
+
+# What the suites need besides a server.  Debian's Perl test modules, too, serve
+# every major version.
+provide_test_tools() {
+	provide_pgtap >/dev/null
+	install_packages libipc-run-perl python3 git
+}
+
 # provide_venv DIR REQUIREMENTS...: a Python environment with those packages.
 provide_venv() {
 	local venv=$1
