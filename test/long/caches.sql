@@ -11,6 +11,7 @@ SELECT g, (enum_range(NULL::mood))[1 + g % 3] AS e, md5(g::text) AS s, ARRAY[g %
 FROM generate_series(1, 80) g;
 
 SET work_mem = '64kB';
+SELECT last_line() AS before \gset
 SET debug_discard_caches = 1;
 CREATE UNIQUE INDEX plain ON t (e, s, (g + 1));
 SELECT array_agg(g) AS ours FROM (SELECT * FROM t ORDER BY e, a, r, s OFFSET 0) s \gset
@@ -19,10 +20,10 @@ CREATE INDEX CONCURRENTLY concurrent ON t (a, r);
 RESET debug_discard_caches;
 
 SELECT ok(count(*) FILTER (WHERE kind = 'index') = 2 AND count(*) >= 4, 'the engine ran')
-FROM pg_runsort_history;
+FROM pg_runsort_history WHERE id > :before;
 SET pg_runsort.enabled = off;
 SELECT ok(array_agg(g ORDER BY e, a, r, s) = ALL (VALUES (:'ours'::int[]), (:'aggregated')), 'sorts') FROM t;
 SELECT ok(bt_index_parent_check(name, true) IS NOT NULL, 'index ' || name)
 FROM unnest('{plain,concurrent}'::regclass[]) name;
 
-SELECT finish(true);
+CALL finish_or_fail();

@@ -59,4 +59,4 @@ SELECT ok(bool_and(pg_read_file(:'log') ~ format('sort finished: .* rows=%s ', r
           'postgres_fdw: each shard sorted on the engine')
 FROM (SELECT count(*) FROM shard0 UNION ALL SELECT count(*) FROM shard1) c(rows);
 
-SELECT finish(true);
+CALL finish_or_fail();

@@ -33,4 +33,4 @@ SET work_mem = '1MB';
 SELECT ok((:large), 'more than 4GB in a file');
 SELECT ok(temp_bytes > 2 ^ 32 AND merge_passes > 1, 'whose space is used again') FROM latest;
 
-SELECT finish(true);
+CALL finish_or_fail();

@@ -24,4 +24,4 @@ SET ivfflat.probes = 2;
 SET enable_seqscan = off;
 SELECT ok((:nearest LIMIT 1) = :id, 'pgvector: its own index, which sorts as it builds');
 
-SELECT finish(true);
+CALL finish_or_fail();

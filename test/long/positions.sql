@@ -9,4 +9,4 @@ FROM (SELECT a = 30000 AS k FROM generate_series(1, 65537) a, generate_series(1,
       ORDER BY k OFFSET 4294967295) s;
 SELECT ok(rows = 65537::int8 * 65536, 'the count in the history') FROM latest;
 
-SELECT finish(true);
+CALL finish_or_fail();
