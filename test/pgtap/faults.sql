@@ -14,7 +14,7 @@ BEGIN
   EXCEPTION WHEN OTHERS OR query_canceled THEN
     state := SQLSTATE;
   END;
-  RETURN state || leftovers();
+  RETURN state || leftovers('pg\_runsort%');
 END $$;
 
 -- An operator class whose comparator counts its calls, and acts at one of them.

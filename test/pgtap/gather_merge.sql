@@ -177,7 +177,7 @@ CREATE FUNCTION outcome(query text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
   RETURN digest(query);
 EXCEPTION WHEN OTHERS OR query_canceled THEN
-  RETURN SQLSTATE || leftovers();
+  RETURN SQLSTATE || leftovers('pg\_runsort');
 END $$;
 
 -- When the leader has a few rows, a worker still has far more to send than its queue holds.
