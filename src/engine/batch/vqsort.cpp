@@ -20,11 +20,17 @@ static constexpr int64_t usable_targets = ~(HWY_SCALAR | HWY_EMU128);
 static constexpr int64_t usable_targets = 0;
 #endif
 
+/*
+ * Where the length of SVE's vectors is not fixed at compile time, Highway 1.4
+ * falls back on a heapsort.  Such CPUs have NEON too.
+ */
+static constexpr int64_t slow_targets = HWY_SVE | HWY_SVE2;
+
 const char *
 runsort_vqsort_choose_target(bool at_most_avx2)
 {
 	/* The lower its bit, the better a target. */
-	hwy::DisableTargets(at_most_avx2 ? HWY_AVX2 - 1 : 0);
+	hwy::DisableTargets(slow_targets | (at_most_avx2 ? HWY_AVX2 - 1 : 0));
 
 	int64_t targets = hwy::SupportedTargets() & usable_targets;
 
