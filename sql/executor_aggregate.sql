@@ -74,7 +74,7 @@ SET pg_runsort.require = on;
 -- Rescans, and subqueries in the arguments.
 SELECT * FROM versus_stock($$
   SELECT i, (SELECT count(DISTINCT k % i) FROM t WHERE g < i),
-         (SELECT array_agg((SELECT k + i) ORDER BY k IN (SELECT g + i FROM t), s)
+         (SELECT array_agg((SELECT k + i) ORDER BY k IN (SELECT g + i FROM generate_series(0, 49) g), s)
           FROM t)
   FROM unnest('{40,0,7}'::int[]) i$$);
 

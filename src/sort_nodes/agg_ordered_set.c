@@ -124,6 +124,16 @@ compare_rows(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
+/*
+ * Core's expression for a single percentile, which compilers fuse into one
+ * rounding on Arm.  Inlined, it would share locate()'s rounded product.
+ */
+static pg_noinline double
+single_weight(double fraction, int64 rows, int64 row)
+{
+	return fraction * (double) (rows - 1) - (double) row;
+}
+
 static Datum
 one_percentile(RunsortAggGroup *group, Datum fraction, bool continuous)
 {
@@ -131,6 +141,9 @@ one_percentile(RunsortAggGroup *group, Datum fraction, bool continuous)
 		locate(DatumGetFloat8(fraction), group->rows, continuous, 0);
 	Datum result;
 
+	if (percentile.weight > 0)
+		percentile.weight = single_weight(DatumGetFloat8(fraction), group->rows,
+										  percentile.row);
 	evaluate(group, &percentile, 1, &result);
 	return result;
 }
