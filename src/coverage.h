@@ -2,7 +2,9 @@
  * coverage.h
  *	  Whether the engine takes a sort, and with what kind of key.
  *
- * This is the only place that decides.  docs/coverage.md is its manual.
+ * Every caller asks here.  It names any obstacle that it has seen around the
+ * sort, since what can be seen differs between a plan, a running query and a
+ * build.  docs/coverage.md lists them for users.
  */
 #ifndef RUNSORT_COVERAGE_H
 #define RUNSORT_COVERAGE_H

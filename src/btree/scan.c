@@ -3,9 +3,9 @@
  *	  Scanning a table for an index's items.
  *
  * A heap is read a page at a time.  Under one content lock we choose the
- * page's tuples (heap_page.c); their values are then read under the pin alone,
- * which keeps them in place.  Whatever that does not suit goes through the
- * table access method's own scan.
+ * page's tuples (heap/indexable.c); their values are then read under the pin
+ * alone, which keeps them in place.  Whatever that does not suit goes through
+ * the table access method's own scan.
  */
 #include "postgres.h"
 

@@ -83,7 +83,7 @@ trim_open_run(RunsortInput *input)
 	runsort_kernel_sort_by_ref(batch.entries, bound, batch.ref_mask,
 							   (RunsortScratch) {NULL});
 
-	arena->top = run.in.memory.offset;
+	runsort_arena_truncate(arena, run.in.memory.offset);
 	for (Size i = 0; i < bound; i++)
 	{
 		const char *row = runsort_batch_row(&batch, batch.entries[i]);
@@ -91,7 +91,7 @@ trim_open_run(RunsortInput *input)
 
 		CHECK_FOR_INTERRUPTS();
 		memmove(arena->base + arena->top, row, size);
-		arena->top += size;
+		runsort_arena_extend(arena, size);
 	}
 	input->bytes = arena->top - run.in.memory.offset;
 	input->rows = (int64) bound;
@@ -191,7 +191,7 @@ note_rows(RunsortInput *input, RunsortArena *arena, RunsortRowsFormed formed)
 	Size size = runsort_size_with_entries(formed.size, formed.count);
 
 	Assert(size <= input->room);
-	arena->top += formed.size;
+	runsort_arena_extend(arena, formed.size);
 	input->room -= size;
 	input->bytes += formed.size;
 	input->rows += formed.count;

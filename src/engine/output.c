@@ -55,7 +55,7 @@ materialize(RunsortOutput *output)
 	output->frame_space = MAXALIGN(Max(frame_size, widest));
 	needed = runsort_size_with_entries(
 		output->frame_space, (int64) (frame_size / output->layout->unit));
-	list->arena->top = 0;
+	runsort_arena_truncate(list->arena, 0);
 	runsort_arena_replace(list->arena, needed);
 	runsort_arena_note_use(list->arena, list->arena->base + needed);
 	load_frame(output, output->first_frame);

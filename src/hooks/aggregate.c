@@ -13,6 +13,8 @@
  */
 #include "postgres.h"
 
+#include "utils/expandeddatum.h"
+
 #include "hooks/aggregate.h"
 
 /* Each of these finds the row where the step that it replaces would. */
@@ -117,6 +119,32 @@ runsort_aggregate_replace_final(AggStatePerAgg aggregate, PGFunction stand_in,
 	/* Core only tests this OID, to see whether there is a function to call. */
 	if (!OidIsValid(aggregate->finalfn_oid))
 		aggregate->finalfn_oid = aggregate->aggref->aggfnoid;
+}
+
+Datum
+runsort_aggregate_call_original(FmgrInfo *original, FunctionCallInfo fcinfo)
+{
+	AggState *state = castNode(AggState, fcinfo->context);
+	AggStatePerTrans trans = &state->pertrans[state->curperagg->transno];
+	AggStatePerGroup result = runsort_aggregate_current_value(state);
+
+	fcinfo->args[0].isnull = result->transValueIsNull;
+	fcinfo->args[0].value = MakeExpandedObjectReadOnly(
+		result->transValue, result->transValueIsNull, trans->transtypeLen);
+
+	if (!OidIsValid(original->fn_oid))
+	{
+		fcinfo->isnull = PG_ARGISNULL(0);
+		return PG_GETARG_DATUM(0);
+	}
+
+	for (int i = 0; original->fn_strict && i < PG_NARGS(); i++)
+	{
+		if (PG_ARGISNULL(i))
+			PG_RETURN_NULL();
+	}
+	fcinfo->flinfo = original;
+	return FunctionCallInvoke(fcinfo);
 }
 
 AggStatePerAgg

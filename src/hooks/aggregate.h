@@ -35,6 +35,17 @@ extern void runsort_aggregate_divert(AggState *state,
 extern void runsort_aggregate_replace_final(AggStatePerAgg aggregate,
 											PGFunction stand_in, void *extra);
 
+/* In a stand-in: the state being finished. */
+static inline AggStatePerGroup
+runsort_aggregate_current_value(AggState *state)
+{
+	return &state->pergroups[state->current_set][state->curperagg->transno];
+}
+
+/* In a stand-in: finish that state as core would have, from its value now. */
+extern Datum runsort_aggregate_call_original(FmgrInfo *original,
+											 FunctionCallInfo fcinfo);
+
 /*
  * In a final function, get ready to call a transition function, which must see
  * itself as one in AggGetAggref().  Pass the result to the second call.

@@ -24,6 +24,13 @@
 #include "hooks/index_build.h"
 #include "hooks/worker_limit.h"
 
+typedef struct PrivateTable
+{
+	IndexAmRoutine routine;
+	IndexAmRoutine *original;
+	struct PrivateTable *self; /* tells it from another extension's copy */
+} PrivateTable;
+
 static const RunsortIndexMethod *index_methods;
 static int index_method_count;
 
@@ -32,6 +39,9 @@ static ProcessUtility_hook_type next_utility_hook;
 
 /* Who issued the innermost running command that builds indexes, if any. */
 static Oid command_role = InvalidOid;
+
+static IndexBuildResult *intercepted_build(Relation heap, Relation index,
+										   IndexInfo *info);
 
 static const RunsortIndexMethod *
 find_method(Relation index)
@@ -44,17 +54,16 @@ find_method(Relation index)
 	return NULL;
 }
 
-/* Core's table may be shared.  The copy goes when the entry does. */
+/* If another extension has come after us, we stay in its chain. */
 static void
-set_build_function(Relation index, ambuild_function build)
+restore_table(Relation index)
 {
-	IndexAmRoutine *copy =
-		MemoryContextAlloc(index->rd_indexcxt, sizeof(IndexAmRoutine));
+	PrivateTable *table = (PrivateTable *) index->rd_indam;
 
-	Assert(index->rd_refcnt > 0 && IsA(index->rd_indam, IndexAmRoutine));
-	*copy = *index->rd_indam;
-	copy->ambuild = build;
-	index->rd_indam = copy;
+	if (index->rd_indam->ambuild != intercepted_build || table->self != table)
+		return;
+	index->rd_indam = table->original;
+	pfree(table);
 }
 
 static IndexBuildResult *
@@ -63,7 +72,7 @@ intercepted_build(Relation heap, Relation index, IndexInfo *info)
 	const RunsortIndexMethod *method = find_method(index);
 
 	Assert(method != NULL);
-	set_build_function(index, method->core_build);
+	restore_table(index);
 
 	/* We may have been put here long ago, during a sibling's build. */
 	if (!runsort_coverage_is_on(RUNSORT_FOR_INDEX))
@@ -77,9 +86,17 @@ static void
 intercept(Relation index)
 {
 	const RunsortIndexMethod *method = find_method(index);
+	PrivateTable *table;
 
-	if (method != NULL && index->rd_indam->ambuild == method->core_build)
-		set_build_function(index, intercepted_build);
+	if (method == NULL || index->rd_indam->ambuild != method->core_build)
+		return;
+
+	/* Core's table may be shared.  An unused copy goes when the entry does. */
+	Assert(index->rd_refcnt > 1 && IsA(index->rd_indam, IndexAmRoutine));
+	table = MemoryContextAlloc(index->rd_indexcxt, sizeof(PrivateTable));
+	*table = (PrivateTable) {*index->rd_indam, index->rd_indam, table};
+	table->routine.ambuild = intercepted_build;
+	index->rd_indam = &table->routine;
 }
 
 /*

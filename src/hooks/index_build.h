@@ -5,7 +5,6 @@
 #ifndef RUNSORT_HOOKS_INDEX_BUILD_H
 #define RUNSORT_HOOKS_INDEX_BUILD_H
 
-/* Install the hooks; called once, when the library is loaded. */
 #include "access/amapi.h"
 #include "nodes/execnodes.h"
 

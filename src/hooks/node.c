@@ -85,15 +85,12 @@ runsort_node_set_fetch(RunsortNode *node, ExecProcNodeMtd fetch)
 	ExecSetExecProcNode(node->state, fetch);
 }
 
-/*
- * The rescan method must not call this: the context would never finish shutting
- * down.  An Agg node also shuts its context down between groups.
- */
+/* Not for the rescan method, as its context would never be shut down. */
 void
 runsort_node_await_rescan(RunsortNode *node)
 {
 	Assert(node->methods->rescan != NULL && node->methods->end != NULL);
-	Assert(!node->awaits_rescan);
+	Assert(!node->awaits_rescan && !IsA(node->state, AggState));
 	node->awaits_rescan = true;
 	RegisterExprContextCallback(node->state->ps_ExprContext, at_rescan,
 								PointerGetDatum(node));

@@ -17,7 +17,11 @@ typedef struct RunsortNodeMethods
 	/* Replaces the node's own.  It finds our state with runsort_node_of(). */
 	ExecProcNodeMtd fetch;
 
-	/* Runs once for each runsort_node_await_rescan(), ahead of core's. */
+	/*
+	 * Runs at the first rescan after runsort_node_await_rescan(), ahead of
+	 * core's.  It needs an "end" method too.  An Agg node cannot have one, as
+	 * the end of each group looks the same: use its groups' own contexts.
+	 */
 	void (*rescan)(RunsortNode *node);
 
 	/* Runs after the node and its children have ended, but not after errors. */

@@ -81,6 +81,7 @@ encode_pieces(Size header, const Datum *values, int count, Size offset,
 	Size start = offset / WORD_BYTES * PIECE_BYTES;
 	bool more = false;
 
+	Assert(offset % WORD_BYTES == 0);
 	for (int i = 0; i < count; i++)
 	{
 		RunsortBytes bytes = runsort_bytes_open_at(values[i], LAYOUT_VARLENA,

@@ -30,6 +30,7 @@ encode_with(KeyBuilder build, const Datum *values, int count, Size offset,
 		uint64 key[MAX_KEY_WORDS];
 		Size length = build(values[i], key);
 
+		Assert(offset % WORD_BYTES == 0 && length <= MAX_KEY_WORDS);
 		words[i] = index < length ? key[index] : 0;
 		more |= index + 1 < length;
 	}

@@ -193,6 +193,8 @@ encode_numeric(RunsortKey *key, const Datum *values, int count, Size offset,
 	if (offset >= MAX_WORDS * WORD_BYTES)
 		return RUNSORT_KEYS_DECLINED;
 
+	Assert(offset % WORD_BYTES == 0);
+
 	/* Most numbers need only the first word, which gets a loop of its own. */
 	return offset == 0 ? encode_words(values, count, 0, words) :
 						 encode_words(values, count, offset, words);

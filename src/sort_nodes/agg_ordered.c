@@ -9,17 +9,17 @@
 
 #include "executor/executor.h"
 #include "miscadmin.h"
-#include "utils/expandeddatum.h"
 
 #include "compat.h"
 #include "sort_nodes/agg_input.h"
 #include "sort_nodes/agg_ordered.h"
 
 static void
-advance_over_group(RunsortAggGroup *group, AggStatePerGroup result)
+advance_over_group(RunsortAggGroup *group)
 {
 	RunsortAggInput *input = group->input;
 	AggState *state = input->state;
+	AggStatePerGroup result = runsort_aggregate_current_value(state);
 	AggStatePerAgg finishing =
 		runsort_aggregate_begin_transitions(state, input->trans);
 	MemoryContext caller_context = CurrentMemoryContext;
@@ -57,34 +57,14 @@ Datum
 runsort_agg_ordered_final(PG_FUNCTION_ARGS)
 {
 	RunsortAggFinal *final = fcinfo->flinfo->fn_extra;
-	AggState *state = final->input->state;
-	AggStatePerGroup result =
-		&state->pergroups[state->current_set][state->curperagg->transno];
 	RunsortAggGroup *group = runsort_agg_input_read(final->input);
 
 	/* Of the aggregates that share a state, the first finds the rows. */
 	if (group != NULL)
 	{
-		advance_over_group(group, result);
+		advance_over_group(group);
 		runsort_agg_input_discard(group);
 	}
 
-	fcinfo->args[0].isnull = result->transValueIsNull;
-	fcinfo->args[0].value =
-		MakeExpandedObjectReadOnly(result->transValue, result->transValueIsNull,
-								   final->input->trans->transtypeLen);
-
-	if (!OidIsValid(final->original.fn_oid))
-	{
-		fcinfo->isnull = PG_ARGISNULL(0);
-		return PG_GETARG_DATUM(0);
-	}
-
-	for (int i = 0; final->original.fn_strict && i < PG_NARGS(); i++)
-	{
-		if (PG_ARGISNULL(i))
-			PG_RETURN_NULL();
-	}
-	fcinfo->flinfo = &final->original;
-	return FunctionCallInvoke(fcinfo);
+	return runsort_aggregate_call_original(&final->original, fcinfo);
 }

@@ -195,8 +195,7 @@ percentile_final(FunctionCallInfo fcinfo,
 		return compute(group, PG_GETARG_DATUM(1), continuous);
 
 	/* The state is still NULL, so core's function sees an empty group too. */
-	fcinfo->flinfo = &final->original;
-	return FunctionCallInvoke(fcinfo);
+	return runsort_aggregate_call_original(&final->original, fcinfo);
 }
 
 static Datum

@@ -97,6 +97,7 @@ begin_sort(IncrementalNode *node, Runsort *sort, int64 expected_rows)
 static void
 open_sort(IncrementalNode *node, Runsort *sort, Phase phase)
 {
+	Assert(node->open == NULL);
 	runsort_sort(sort);
 	node->open = sort;
 	node->phase = phase;
@@ -104,7 +105,7 @@ open_sort(IncrementalNode *node, Runsort *sort, Phase phase)
 	if (node->history.id == 0)
 		runsort_history_show(&node->history, runsort_stats(sort));
 
-	/* Bundlees are EXPLAIN's "Full-sort Groups", and the rest "Pre-sorted". */
+	/* Bundles are EXPLAIN's "Full-sort Groups", and the rest "Pre-sorted". */
 	if (node->base.state->instrument != NULL)
 		runsort_instruments_record_group(
 			castNode(IncrementalSortState, node->base.state),
@@ -162,6 +163,7 @@ put_rest_of_group(IncrementalNode *node, Runsort *sort, int64 most_rows)
 			return true;
 		if (!in_last_group(node, slot))
 		{
+			Assert(TTS_EMPTY(node->read_ahead));
 			ExecCopySlot(node->read_ahead, slot);
 			return true;
 		}
@@ -180,6 +182,7 @@ sort_bundle(IncrementalNode *node)
 	TupleTableSlot *slot = node->read_ahead;
 	bool whole = true;
 
+	Assert(!node->input_ended && least > 0);
 	begin_sort(node, sort, least);
 
 	if (TTS_EMPTY(slot))
@@ -212,6 +215,7 @@ sort_large_group(IncrementalNode *node, TupleTableSlot *slot)
 	int64 wanted = rows_still_wanted(node);
 	int64 moved_rows = 0;
 
+	Assert(node->phase == PHASE_CUT && node->open == node->bundle_sort);
 	begin_sort(node, sort, node->last_group_rows);
 	do
 		runsort_put(sort, slot->tts_values, slot->tts_isnull);
@@ -236,6 +240,7 @@ rescan_or_end(RunsortNode *base)
 static void
 start(IncrementalNode *node)
 {
+	Assert(node->phase == PHASE_UNSTARTED && node->open == NULL);
 	runsort_node_await_rescan(&node->base);
 	if (!runsort_coverage_admit(RUNSORT_FOR_QUERY, RUNSORT_NO_OBSTACLE,
 								&node->history))

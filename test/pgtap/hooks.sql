@@ -32,6 +32,20 @@ CREATE INDEX ON small (k);
 SELECT is(value, '3', 'which otherwise lasts') FROM worker_limit;
 DROP EVENT TRIGGER meddle;
 
+-- The private method table.  This index's cache entry lasts as long as the transaction.
+CREATE FUNCTION rebuild(times int) RETURNS int8 LANGUAGE plpgsql AS $$
+BEGIN
+  FOR i IN 1..times LOOP
+    REINDEX INDEX rebuilt;
+  END LOOP;
+  RETURN total_bytes FROM pg_backend_memory_contexts WHERE ident = 'rebuilt';
+END $$;
+BEGIN;
+CREATE INDEX rebuilt ON small (id);
+SELECT is(rebuild(2), rebuild(100), 'a build leaves no table behind');
+SELECT is(kind, 'index', 'and is ours') FROM latest;
+COMMIT;
+
 -- The handshake.  Only the workers of a Gather Merge that asks for runs may send them.
 SELECT throws_ok('SET pg_runsort.leader_build = 1', '22023');
 ALTER TABLE t SET (parallel_workers = 2);

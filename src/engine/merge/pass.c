@@ -22,9 +22,10 @@ runsort_pass_reservation(const RunsortRunList *list, const RunsortRun *run)
 Size
 runsort_pass_tape_reservation(const RunsortRunList *list, uint32 widest)
 {
-	return runsort_pool_share(&list->own_order->layout,
-							  &(RunsortRun) {.widest = widest},
-							  list->job->budget.merge_buffer);
+	return runsort_pool_share(
+		&list->own_order->layout,
+		&(RunsortRun) {.kind = RUNSORT_RUN_ON_TAPE, .widest = widest},
+		list->job->budget.merge_buffer);
 }
 
 Size

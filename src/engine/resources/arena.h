@@ -40,6 +40,22 @@ runsort_size_with_entries(Size bytes, int64 rows)
 	return bytes + rows * sizeof(RunsortEntry);
 }
 
+/* Drop the rows from this offset on. */
+static inline void
+runsort_arena_truncate(RunsortArena *arena, Size offset)
+{
+	Assert(offset <= arena->top);
+	arena->top = offset;
+}
+
+/* Take in rows that have been put at the top. */
+static inline void
+runsort_arena_extend(RunsortArena *arena, Size bytes)
+{
+	arena->top += bytes;
+	Assert(arena->top <= arena->size);
+}
+
 /* The free part of the arena starts here. */
 static inline RunsortEntry *
 runsort_arena_above_rows(const RunsortArena *arena)

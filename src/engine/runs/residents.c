@@ -92,7 +92,7 @@ write_run(RunsortRunList *list, int position)
 							   job->context);
 
 	Assert(run->in.memory.offset + run->bytes == list->arena->top);
-	list->arena->top = run->in.memory.offset;
+	runsort_arena_truncate(list->arena, run->in.memory.offset);
 	list->resident_rows -= run->rows;
 	list->residents_sorted = false;
 	job->stats.runs++;
