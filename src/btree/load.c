@@ -130,9 +130,12 @@ report_duplicate(Loader *loader)
 	Relation index = loader->tree->index;
 	const char *name = RelationGetRelationName(index);
 
+	/* Equal keys may be spelt differently, and core names the earlier. */
+	RunsortItem *item =
+		loader->earlier->dead ? loader->current : loader->earlier;
+
 	/* This is NULL if the user may not see the values. */
-	char *key = BuildIndexValueDescription(index, loader->current->values,
-										   loader->current->isnull);
+	char *key = BuildIndexValueDescription(index, item->stored, item->isnull);
 
 	/* The file will outlive the error, and core would have left it empty. */
 	if (loader->info->ii_Concurrent)
