@@ -53,7 +53,7 @@ create_sort(Relation index, const RunsortSpoolShare *share)
 										 .type = INT8OID,
 										 .presorted = share->tid_order};
 
-	return runsort_create(desc, keys, nkeys);
+	return runsort_create(RUNSORT_NARROW_ROWS, desc, keys, nkeys);
 }
 
 void

@@ -17,6 +17,9 @@
 /* Trimming a full run must free this part of it, or it is better written. */
 #define MIN_TRIM_SHARE 8
 
+/* Fewer rows than this do not show what size is usual. */
+#define MIN_ROWS_FOR_MEAN 8
+
 void
 runsort_input_begin(RunsortInput *input, RunsortRunList *list)
 {
@@ -115,6 +118,15 @@ expected_size(const RunsortRunList *list)
 	return list->total_size * (expected >= rows ? expected / rows : 2);
 }
 
+static Size
+mean_row_size(const RunsortInput *input)
+{
+	const RunsortRunList *list = input->list;
+
+	return (Size) ((list->total_size + (double) input->bytes) /
+				   (double) list->job->stats.rows);
+}
+
 /* Close the open run.  If memory is short, leave room for a whole new one. */
 static void
 start_new_run(RunsortInput *input, bool memory_full, Size needed)
@@ -142,6 +154,9 @@ make_room(RunsortInput *input, Size needed)
 
 	if (input->rows >= input->trim_rows)
 		trim_open_run(input);
+	if (list->job->stats.rows >= MIN_ROWS_FOR_MEAN)
+		runsort_budget_allow_rows(&list->job->options, &list->job->budget,
+								  mean_row_size(input));
 
 	for (;;)
 	{
@@ -173,18 +188,6 @@ make_room(RunsortInput *input, Size needed)
 	MemoryContextSwitchTo(caller_context);
 }
 
-static pg_noinline bool
-is_rejected(RunsortRunList *list, const Datum *values, const bool *isnull)
-{
-	MemoryContext caller_context =
-		MemoryContextSwitchTo(list->own_order->call_context);
-	bool rejected =
-		runsort_cutoff_rejects(&list->cutoff, list->own_order, values, isnull);
-
-	MemoryContextSwitchTo(caller_context);
-	return rejected;
-}
-
 static inline void
 note_rows(RunsortInput *input, RunsortArena *arena, RunsortRowsFormed formed)
 {
@@ -198,26 +201,53 @@ note_rows(RunsortInput *input, RunsortArena *arena, RunsortRowsFormed formed)
 	input->widest = Max(input->widest, formed.widest);
 }
 
+/* Where the next row goes, given the most that it may take. */
+static inline char *
+place_for_row(RunsortInput *input, Size size)
+{
+	RunsortArena *arena = input->list->arena;
+
+	if (unlikely(size + sizeof(RunsortEntry) > input->room ||
+				 input->rows >= input->trim_rows))
+		make_room(input, size + sizeof(RunsortEntry));
+	return arena->base + arena->top;
+}
+
 void
 runsort_input_put(RunsortInput *input, const Datum *values, const bool *isnull)
 {
 	RunsortRunList *list = input->list;
-	RunsortArena *arena = list->arena;
 	const RunsortLayout *layout = &list->own_order->layout;
 	Size size;
 
 	list->job->stats.rows++;
-	if (list->cutoff.row != NULL && is_rejected(list, values, isnull))
+	if (list->cutoff.row != NULL &&
+		runsort_cutoff_rejects_values(&list->cutoff, list->own_order, values,
+									  isnull))
 		return;
 
-	size = runsort_row_max_size(layout, values, isnull);
-	if (unlikely(size + sizeof(RunsortEntry) > input->room ||
-				 input->rows >= input->trim_rows))
-		make_room(input, size + sizeof(RunsortEntry));
-
-	size = runsort_row_form(layout, arena->base + arena->top, size, values,
+	size = runsort_layout_max_size(layout, values, isnull);
+	size = runsort_row_form(layout, place_for_row(input, size), size, values,
 							isnull);
-	note_rows(input, arena, (RunsortRowsFormed) {1, size, size});
+	note_rows(input, list->arena, (RunsortRowsFormed) {1, size, size});
+}
+
+void
+runsort_input_put_tuple(RunsortInput *input, RunsortTuple tuple)
+{
+	RunsortRunList *list = input->list;
+	Size size;
+
+	list->job->stats.rows++;
+	if (list->cutoff.row != NULL &&
+		runsort_cutoff_rejects_tuple(&list->cutoff, list->own_order,
+									 tuple.header))
+		return;
+
+	size =
+		runsort_tuple_copy(&list->own_order->layout,
+						   place_for_row(input, MAXALIGN(tuple.length)), tuple);
+	note_rows(input, list->arena, (RunsortRowsFormed) {1, size, size});
 }
 
 void
@@ -232,15 +262,20 @@ runsort_input_put_many(RunsortInput *input, const Datum *values,
 
 	while (done < count)
 	{
-		if (!runsort_is_bounded(list->job))
+		int64 untested = Min(count - done, input->trim_rows - input->rows);
+
+		if (list->cutoff.row != NULL)
+			untested = Min(untested, list->cutoff.untested);
+		if (untested > 0)
 		{
 			RunsortRowsFormed formed = runsort_columnwise_form(
 				layout, arena->base + arena->top, input->room,
 				sizeof(RunsortEntry), values + done * width,
-				isnull + done * width, count - done);
+				isnull + done * width, (int) untested);
 
 			note_rows(input, arena, formed);
 			list->job->stats.rows += formed.count;
+			list->cutoff.untested -= Min(list->cutoff.untested, formed.count);
 			done += formed.count;
 			if (done == count)
 				break;

@@ -5,12 +5,27 @@
 #ifndef RUNSORT_ENGINE_OPTIONS_H
 #define RUNSORT_ENGINE_OPTIONS_H
 
+#include "access/htup.h"
 #include "portability/instr_time.h"
 
 /* The most rows that are fetched at once. */
 #define RUNSORT_BLOCK_ROWS 32
 
 #define RUNSORT_NO_BOUND (-1)
+
+/* How a sort holds its rows. */
+typedef enum RunsortRowForm
+{
+	RUNSORT_NARROW_ROWS, /* smallest, but every column costs time */
+	RUNSORT_TUPLE_ROWS,	 /* as minimal tuples, which only cost their bytes */
+} RunsortRowForm;
+
+/* A minimal tuple, or a heap tuple seen as one: its t_len is not read. */
+typedef struct RunsortTuple
+{
+	const MinimalTupleData *header;
+	uint32 length;
+} RunsortTuple;
 
 typedef struct RunsortOptions
 {

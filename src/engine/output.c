@@ -12,6 +12,7 @@
 #include "engine/merge/last_pass.h"
 #include "engine/output.h"
 #include "engine/row/columnwise.h"
+#include "engine/row/packing.h"
 #include "engine/runs/residents.h"
 
 /* Make a frame the current batch.  The arena holds its rows, then entries. */
@@ -21,6 +22,7 @@ load_frame(RunsortOutput *output, RunsortTape frame)
 	RunsortTapes *tapes = &output->list->tapes;
 	char *rows = output->list->arena->base;
 	RunsortFrameHeader header;
+	Size size;
 
 	Assert(output->source == RUNSORT_FROM_FRAMES);
 	output->position.frame = frame;
@@ -29,9 +31,13 @@ load_frame(RunsortOutput *output, RunsortTape frame)
 		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
 				errmsg("invalid frame in temporary file"));
 	runsort_tape_read(tapes, &frame, rows, header.size, false);
+	size = header.size;
+	if (runsort_packing_is_needed(output->layout))
+		size = runsort_unpack(output->layout, rows, size, output->frame_space)
+				   .produced;
 	output->frame_header = header;
 	output->next_frame = frame;
-	runsort_batch_list(&output->batch, output->layout, rows, header.size,
+	runsort_batch_list(&output->batch, output->layout, rows, size,
 					   (RunsortEntry *) (rows + output->frame_space));
 }
 
@@ -43,12 +49,14 @@ materialize(RunsortOutput *output)
 	Size frame_size = runsort_frame_size(list->job);
 	Size widest = runsort_run_list_widest(list);
 	RunsortBatch batch;
+	RunsortRun whole;
 	Size needed;
 
 	runsort_row_writer_begin_tape(&list->writer, true);
 	while (runsort_merge_next(&output->merge, &batch))
 		runsort_row_writer_add(&list->writer, batch);
-	output->first_frame = runsort_row_writer_end_tape(&list->writer);
+	runsort_row_writer_end_tape(&list->writer, &whole);
+	output->first_frame = whole.in.tape;
 	list->job->stats.materialized = true;
 
 	/* Trade the pool for the little that reading frames takes. */
@@ -125,6 +133,10 @@ runsort_output_begin(RunsortOutput *output, RunsortRunList *list)
 			materialize(output);
 	}
 	output->mark = output->position;
+
+	/* Merges and frames bring their rows into the cache. */
+	output->prefetching = output->source == RUNSORT_FROM_MEMORY &&
+						  list->arena->top > RUNSORT_CACHED_BYTES;
 }
 
 /* Replace the batch by the one after it, if there is one. */
@@ -196,9 +208,9 @@ move(RunsortOutput *output, bool forward)
 	return position->returned > 0;
 }
 
-bool
-runsort_output_get(RunsortOutput *output, bool forward, Datum *values,
-				   bool *isnull)
+/* Move by one row and return it, or NULL at either end. */
+static pg_attribute_always_inline const char *
+step(RunsortOutput *output, bool forward)
 {
 	const RunsortBatch *batch = &output->batch;
 	Size current = output->position.returned;
@@ -208,15 +220,30 @@ runsort_output_get(RunsortOutput *output, bool forward, Datum *values,
 	else if (move(output, forward))
 		current = output->position.returned - 1;
 	else
-		return false;
+		return NULL;
 
-	/* Merges and frames have just brought their rows into the cache. */
-	if (output->source == RUNSORT_FROM_MEMORY)
+	if (output->prefetching)
 		runsort_batch_prefetch(batch, output->layout, current);
-	runsort_row_deform(output->layout,
-					   runsort_batch_row(batch, batch->entries[current]),
-					   values, isnull);
-	return true;
+	return runsort_batch_row(batch, batch->entries[current]);
+}
+
+bool
+runsort_output_get(RunsortOutput *output, bool forward, Datum *values,
+				   bool *isnull)
+{
+	const char *row = step(output, forward);
+
+	Assert(!output->layout->tuples);
+	if (row != NULL)
+		runsort_narrow_deform(output->layout, row, values, isnull);
+	return row != NULL;
+}
+
+MinimalTuple
+runsort_output_get_tuple(RunsortOutput *output, bool forward)
+{
+	Assert(output->layout->tuples);
+	return (MinimalTuple) step(output, forward);
 }
 
 RunsortBatch
@@ -251,8 +278,7 @@ runsort_output_get_many(RunsortOutput *output, Datum *values, bool *isnull,
 	for (Size i = 0; i < taken.count; i++)
 		rows[i] = runsort_batch_row(&taken, taken.entries[i]);
 	runsort_columnwise_deform(layout, rows, (int) taken.count, values, isnull);
-	for (Size i = end - taken.count;
-		 output->source == RUNSORT_FROM_MEMORY && i < end; i++)
+	for (Size i = end - taken.count; output->prefetching && i < end; i++)
 		runsort_batch_prefetch(&output->batch, layout, i);
 	return (int) taken.count;
 }
@@ -260,10 +286,10 @@ runsort_output_get_many(RunsortOutput *output, Datum *values, bool *isnull,
 void
 runsort_output_skip(RunsortOutput *output, int64 rows)
 {
-	for (Size step = 1; rows > 0 && step > 0; rows -= (int64) step)
+	for (Size taken = 1; rows > 0 && taken > 0; rows -= (int64) taken)
 	{
 		CHECK_FOR_INTERRUPTS();
-		step = runsort_output_take(output, rows).count;
+		taken = runsort_output_take(output, rows).count;
 	}
 }
 

@@ -29,6 +29,7 @@ typedef struct RunsortOutput
 	const RunsortLayout *layout;
 	RunsortSource source;
 	RunsortBatch batch; /* the one that the current row is in */
+	bool prefetching;
 	RunsortPosition position;
 	RunsortPosition mark;
 	RunsortMerge merge;
@@ -46,6 +47,8 @@ extern void runsort_output_begin(RunsortOutput *output, RunsortRunList *list);
 /* These do what runsort.h says of their namesakes. */
 extern bool runsort_output_get(RunsortOutput *output, bool forward,
 							   Datum *values, bool *isnull);
+extern MinimalTuple runsort_output_get_tuple(RunsortOutput *output,
+											 bool forward);
 extern int runsort_output_get_many(RunsortOutput *output, Datum *values,
 								   bool *isnull, int most);
 extern void runsort_output_skip(RunsortOutput *output, int64 rows);

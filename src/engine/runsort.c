@@ -27,11 +27,13 @@ struct Runsort
 
 	RunsortOrder order;		/* on every key */
 	RunsortOrder own_order; /* less those that stability stands in for */
-	Size fixed_overhead;	/* the memory that all this takes */
+	RunsortToast toast;
+	Size fixed_overhead; /* the memory that all this takes */
 };
 
 Runsort *
-runsort_create(TupleDesc desc, const RunsortKeyDef *keys, int nkeys)
+runsort_create(RunsortRowForm form, TupleDesc desc, const RunsortKeyDef *keys,
+			   int nkeys)
 {
 	MemoryContext context = AllocSetContextCreate(
 		CurrentMemoryContext, "pg_runsort", RUNSORT_CONTEXT_SIZES);
@@ -40,16 +42,17 @@ runsort_create(TupleDesc desc, const RunsortKeyDef *keys, int nkeys)
 	RunsortOrder *order = &sort->order;
 
 	Assert(nkeys > 0 && !keys[0].presorted);
-	runsort_layout_init(&order->layout, desc, keys, nkeys);
+	runsort_layout_init(&order->layout, form, desc, keys, nkeys);
 	order->keys = palloc0(nkeys * sizeof(RunsortOrderKey));
 	order->nkeys = nkeys;
 	for (int i = 0; i < nkeys; i++)
 	{
 		runsort_key_init(&order->keys[i].key, &keys[i]);
-		order->keys[i].column =
-			runsort_layout_column(&order->layout, keys[i].column);
+		order->keys[i].column = order->layout.keys[i];
+		order->keys[i].has_heads = runsort_toast_has_heads(&keys[i]);
 	}
 	order->repaired_rows = &sort->job.stats.repaired_rows;
+	order->toast = &sort->toast;
 	pg_prng_seed(&order->pivots, 0);
 	order->call_context = AllocSetContextCreate(context, "pg_runsort calls",
 												RUNSORT_CONTEXT_SIZES);
@@ -59,6 +62,7 @@ runsort_create(TupleDesc desc, const RunsortKeyDef *keys, int nkeys)
 		sort->own_order.nkeys--;
 
 	sort->job.context = context;
+	sort->toast.parent = context;
 	sort->arena.job = &sort->job;
 	runsort_run_list_init(&sort->list, &sort->arena, &sort->own_order, order);
 
@@ -147,6 +151,35 @@ runsort_put_many(Runsort *sort, const Datum *values, const bool *isnull,
 }
 
 void
+runsort_put_tuple(Runsort *sort, RunsortTuple tuple)
+{
+	Assert(sort->phase == PHASE_TAKING && sort->order.layout.tuples);
+	runsort_input_put_tuple(&sort->input, tuple);
+}
+
+bool
+runsort_wants_sifting(Runsort *sort)
+{
+	return runsort_cutoff_is_strict(&sort->list.cutoff);
+}
+
+int
+runsort_sift(Runsort *sort, const Datum *values, const bool *isnull, int count,
+			 int *kept)
+{
+	MemoryContext caller_context =
+		MemoryContextSwitchTo(sort->order.call_context);
+	int nkept;
+
+	Assert(sort->phase == PHASE_TAKING && runsort_wants_sifting(sort));
+	nkept = runsort_cutoff_sift(&sort->list.cutoff, &sort->own_order, values,
+								isnull, count, kept);
+	sort->job.stats.rows += count - nkept;
+	MemoryContextSwitchTo(caller_context);
+	return nkept;
+}
+
+void
 runsort_sort_early(Runsort *sort)
 {
 	MemoryContext caller_context =
@@ -200,6 +233,12 @@ bool
 runsort_get(Runsort *sort, bool forward, Datum *values, bool *isnull)
 {
 	return runsort_output_get(output_of(sort), forward, values, isnull);
+}
+
+MinimalTuple
+runsort_get_tuple(Runsort *sort, bool forward)
+{
+	return runsort_output_get_tuple(output_of(sort), forward);
 }
 
 int

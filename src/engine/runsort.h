@@ -27,8 +27,8 @@ typedef struct Runsort Runsort;
  * The Runsort lives in a child of the current memory context.  It copies what
  * it needs of the descriptor and the keys.  A column may be in several keys.
  */
-extern Runsort *runsort_create(TupleDesc desc, const RunsortKeyDef *keys,
-							   int nkeys);
+extern Runsort *runsort_create(RunsortRowForm form, TupleDesc desc,
+							   const RunsortKeyDef *keys, int nkeys);
 extern void runsort_destroy(Runsort *sort);
 
 /*
@@ -56,20 +56,35 @@ extern void runsort_put(Runsort *sort, const Datum *values, const bool *isnull);
 extern void runsort_put_many(Runsort *sort, const Datum *values,
 							 const bool *isnull, int count);
 
+/* For RUNSORT_TUPLE_ROWS.  Columns that the tuple lacks are taken for NULL. */
+extern void runsort_put_tuple(Runsort *sort, RunsortTuple tuple);
+
+/*
+ * With a bound, most rows can be refused by their first key, and need not be
+ * read any further.  If sifting is worth it now, pass those keys of the next
+ * rows.  It lists the positions of the rows to put, and returns their number.
+ * The others count as put.
+ */
+extern bool runsort_wants_sifting(Runsort *sort);
+extern int runsort_sift(Runsort *sort, const Datum *values, const bool *isnull,
+						int count, int *kept);
+
 extern void runsort_sort(Runsort *sort);
 
 /*
- * Fetch the next or previous row, with the cursor rules of tuplesort.  Values
- * passed by reference last until the next call on this sort, other than mark
- * and stats.  Neither put nor get checks for interrupts on every row.
+ * Fetch the next or previous row, with the cursor rules of tuplesort, in the
+ * form that the sort has.  A tuple, and values passed by reference, last until
+ * the next call on this sort, other than mark and stats.  Neither put nor get
+ * checks for interrupts on every row.
  */
 extern bool runsort_get(Runsort *sort, bool forward, Datum *values,
 						bool *isnull);
+extern MinimalTuple runsort_get_tuple(Runsort *sort, bool forward);
 
 /*
- * Fetch some of the next rows, to lie one after another in the arrays.  Returns
- * how many: none at the end, and otherwise from 1 to "most", which is at
- * most RUNSORT_BLOCK_ROWS.
+ * Fetch some of the next narrow rows, to lie one after another in the arrays.
+ * Returns how many: none at the end, and otherwise from 1 to "most", which is
+ * at most RUNSORT_BLOCK_ROWS.
  */
 extern int runsort_get_many(Runsort *sort, Datum *values, bool *isnull,
 							int most);

@@ -18,6 +18,9 @@
 /* Of a wide tuple, the later bytes are probably not wanted. */
 #define MAX_PREFETCH 512
 
+/* A scan this short only matters when repeated, and is then in the cache. */
+#define FEW_PAGES 8
+
 /* A hint to the CPU, which reads nothing and may name any address. */
 static pg_attribute_always_inline void
 hint(uintptr_t address)
@@ -30,7 +33,7 @@ void
 runsort_heap_prefetch_page(RunsortHeapPrefetch *prefetch, Buffer buffer)
 {
 	Page page = BufferGetPage(buffer);
-	bool consecutive = buffer > 0 && buffer == prefetch->buffer + 1;
+	bool consecutive = (uintptr_t) page == (uintptr_t) prefetch->page + BLCKSZ;
 	Size pointers = ((PageHeader) page)->pd_lower;
 
 	prefetch->buffer = buffer;
@@ -38,6 +41,8 @@ runsort_heap_prefetch_page(RunsortHeapPrefetch *prefetch, Buffer buffer)
 	prefetch->awaited = (uintptr_t) page + (consecutive ? BLCKSZ : 0);
 	prefetch->ntuples = Min(PageGetMaxOffsetNumber(page), MaxHeapTuplesPerPage);
 	prefetch->done = 0;
+	if (++prefetch->pages <= FEW_PAGES)
+		prefetch->ntuples = 0;
 
 	for (Size at = 0; consecutive && at < pointers; at += RUNSORT_CACHE_LINE)
 		hint(prefetch->awaited + at);

@@ -13,6 +13,7 @@ typedef struct RunsortHeapPrefetch
 	Buffer buffer;
 	const char *page;  /* the scan's current one, which it has pinned */
 	uintptr_t awaited; /* the address of the page that is prefetched */
+	int64 pages;	   /* so far */
 	int ntuples;
 	int done;
 } RunsortHeapPrefetch;

@@ -5,7 +5,7 @@
  * Device: edited steps.  The step of the transition expression that would hand
  * a row to a tuplesort becomes a callback.  To build the expression again would
  * set up each of its SubPlans twice.  Any machine code has the old steps, so an
- * edited expression is interpreted.
+ * edited expression is compiled again.
  *
  * Device: the stand-in final function.  It is core's only call when a group
  * ends, so it sorts the rows and runs the transitions.  An aggregate that has
@@ -13,6 +13,7 @@
  */
 #include "postgres.h"
 
+#include "jit/jit.h"
 #include "utils/expandeddatum.h"
 
 #include "hooks/aggregate.h"
@@ -90,7 +91,8 @@ edit_steps(ExprState *expr, RunsortAggSinkFinder find_sink, void *arg)
 	}
 	expr->flags &=
 		~(EEO_FLAG_INTERPRETER_INITIALIZED | EEO_FLAG_DIRECT_THREADED);
-	ExecReadyInterpretedExpr(expr);
+	if (!jit_compile_expr(expr))
+		ExecReadyInterpretedExpr(expr);
 }
 
 void

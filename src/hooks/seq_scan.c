@@ -47,7 +47,7 @@ runsort_seq_scan_count(Relation heap, int tuples)
  * the scan at the last of them.
  */
 static int
-list_page(HeapScanDesc heap, HeapTupleHeader *tuples)
+list_page(HeapScanDesc heap, RunsortPageTuples *tuples)
 {
 	Page page = BufferGetPage(heap->rs_cbuf);
 	const OffsetNumber *offsets = heap->rs_vistuples + heap->rs_cindex;
@@ -56,8 +56,12 @@ list_page(HeapScanDesc heap, HeapTupleHeader *tuples)
 	Assert(count > 0 &&
 		   offsets[0] == ItemPointerGetOffsetNumber(&heap->rs_ctup.t_self));
 	for (int i = 0; i < count; i++)
-		tuples[i] = (HeapTupleHeader) PageGetItem(
-			page, PageGetItemId(page, offsets[i]));
+	{
+		ItemId item = PageGetItemId(page, offsets[i]);
+
+		tuples->headers[i] = (HeapTupleHeader) PageGetItem(page, item);
+		tuples->lengths[i] = ItemIdGetLength(item);
+	}
 	heap->rs_cindex = heap->rs_ntuples - 1;
 	runsort_seq_scan_count(heap->rs_base.rs_rd, count - 1);
 	return count;
@@ -66,7 +70,7 @@ list_page(HeapScanDesc heap, HeapTupleHeader *tuples)
 /* The same for those that pass the scan's filter. */
 static int
 filter_page(ScanState *scan, RunsortHeapPrefetch *prefetch,
-			HeapTupleHeader *tuples)
+			RunsortPageTuples *tuples)
 {
 	HeapScanDesc heap = (HeapScanDesc) scan->ss_currentScanDesc;
 	ExprContext *context = scan->ps.ps_ExprContext;
@@ -77,7 +81,8 @@ filter_page(ScanState *scan, RunsortHeapPrefetch *prefetch,
 	{
 		CHECK_FOR_INTERRUPTS();
 		runsort_heap_prefetch_tuples(prefetch, 1, BLCKSZ);
-		tuples[count] = heap->rs_ctup.t_data;
+		tuples->headers[count] = heap->rs_ctup.t_data;
+		tuples->lengths[count] = heap->rs_ctup.t_len;
 		count += ExecQualAndReset(scan->ps.qual, context);
 	} while (heap->rs_cindex + 1 < heap->rs_ntuples &&
 			 heap_getnextslot(&heap->rs_base, ForwardScanDirection,
@@ -85,9 +90,9 @@ filter_page(ScanState *scan, RunsortHeapPrefetch *prefetch,
 	return count;
 }
 
-int
+bool
 runsort_seq_scan_next_page(ScanState *scan, RunsortHeapPrefetch *prefetch,
-						   HeapTupleHeader *tuples)
+						   RunsortPageTuples *tuples)
 {
 	HeapScanDesc heap = (HeapScanDesc) scan->ss_currentScanDesc;
 
@@ -95,9 +100,11 @@ runsort_seq_scan_next_page(ScanState *scan, RunsortHeapPrefetch *prefetch,
 	CHECK_FOR_INTERRUPTS();
 	if (!table_scan_getnextslot(&heap->rs_base, ForwardScanDirection,
 								scan->ss_ScanTupleSlot))
-		return -1;
+		return false;
 
 	runsort_heap_prefetch_page(prefetch, heap->rs_cbuf);
-	return scan->ps.qual != NULL ? filter_page(scan, prefetch, tuples) :
-								   list_page(heap, tuples);
+	tuples->count = scan->ps.qual != NULL ?
+						filter_page(scan, prefetch, tuples) :
+						list_page(heap, tuples);
+	return true;
 }

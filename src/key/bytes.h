@@ -90,6 +90,19 @@ runsort_is_toasted(const struct varlena *value)
 	return VARATT_IS_EXTERNAL(value) || VARATT_IS_COMPRESSED(value);
 }
 
+/* Are two values stored alike?  Then no comparator can tell them apart. */
+static inline bool
+runsort_varlenas_are_identical(Datum a, Datum b)
+{
+	const char *left = DatumGetPointer(a);
+	const char *right = DatumGetPointer(b);
+	Size size = VARSIZE_ANY(left);
+
+	/* Neighbours in an order tend to differ at their ends, if anywhere. */
+	return size == VARSIZE_ANY(right) && left[size - 1] == right[size - 1] &&
+		   memcmp(left, right, size) == 0;
+}
+
 /*
  * Is this string known to have no zero byte?  Under a collation, such a byte
  * hides the rest from some of core's comparisons and not from others.

@@ -48,7 +48,8 @@ create_sort(RunsortAggGroup *group)
 
 	if (input->desc == NULL)
 		describe_rows(input);
-	group->sort = runsort_create(input->desc, input->keys, input->nkeys);
+	group->sort = runsort_create(RUNSORT_NARROW_ROWS, input->desc, input->keys,
+								 input->nkeys);
 	MemoryContextSwitchTo(caller_context);
 }
 

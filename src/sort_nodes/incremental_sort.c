@@ -22,6 +22,7 @@
 #include "settings.h"
 #include "sort_nodes/figures.h"
 #include "sort_nodes/incremental_sort.h"
+#include "sort_nodes/intake.h"
 #include "sort_nodes/matcher.h"
 #include "sort_nodes/plan_rows.h"
 
@@ -42,6 +43,7 @@ typedef struct IncrementalNode
 {
 	RunsortNode base;
 	Phase phase;
+	RunsortIntake intake;
 	Runsort *open; /* one of the next two, or NULL */
 	Runsort *bundle_sort;
 	Runsort *group_sort;
@@ -64,9 +66,10 @@ create_sorts(IncrementalNode *node)
 	RunsortKeyDef *keys = runsort_plan_keys(&plan->sort);
 	int presorted = plan->nPresortedCols;
 
-	node->bundle_sort = runsort_create(desc, keys, plan->sort.numCols);
-	node->group_sort =
-		runsort_create(desc, keys + presorted, plan->sort.numCols - presorted);
+	node->bundle_sort =
+		runsort_create(node->intake.form, desc, keys, plan->sort.numCols);
+	node->group_sort = runsort_create(node->intake.form, desc, keys + presorted,
+									  plan->sort.numCols - presorted);
 	runsort_matcher_init(&node->last_group, desc, keys, presorted);
 	node->read_ahead =
 		ExecInitExtraTupleSlot(state->state, desc, &TTSOpsMinimalTuple);
@@ -129,7 +132,7 @@ close_sort(IncrementalNode *node, int64 moved_rows)
 	node->open = NULL;
 }
 
-/* The child's next row with its values extracted, or NULL. */
+/* The child's next row, or NULL. */
 static inline TupleTableSlot *
 next_input(IncrementalNode *node)
 {
@@ -140,15 +143,21 @@ next_input(IncrementalNode *node)
 		node->input_ended = true;
 		return NULL;
 	}
-	slot_getallattrs(slot);
 	return slot;
 }
 
 static inline bool
 in_last_group(IncrementalNode *node, TupleTableSlot *slot)
 {
+	slot_getsomeattrs(slot, node->last_group.width);
 	return runsort_matcher_matches(&node->last_group, slot->tts_values,
 								   slot->tts_isnull);
+}
+
+static pg_attribute_always_inline bool
+get_row(IncrementalNode *node, TupleTableSlot *slot)
+{
+	return runsort_plan_get_row(node->open, node->intake.form, true, slot);
 }
 
 /* Put at most so many more rows of the last group.  Returns if it ended. */
@@ -167,7 +176,7 @@ put_rest_of_group(IncrementalNode *node, Runsort *sort, int64 most_rows)
 			ExecCopySlot(node->read_ahead, slot);
 			return true;
 		}
-		runsort_put(sort, slot->tts_values, slot->tts_isnull);
+		runsort_intake_put(&node->intake, sort, slot);
 	}
 	return false;
 }
@@ -187,14 +196,13 @@ sort_bundle(IncrementalNode *node)
 
 	if (TTS_EMPTY(slot))
 		slot = next_input(node);
-	else
-		slot_getallattrs(slot);
 
 	for (int64 rows = 1; slot != NULL; rows++, slot = next_input(node))
 	{
-		runsort_put(sort, slot->tts_values, slot->tts_isnull);
+		runsort_intake_put(&node->intake, sort, slot);
 		if (rows == least)
 		{
+			slot_getsomeattrs(slot, node->last_group.width);
 			runsort_matcher_remember(&node->last_group, slot->tts_values,
 									 slot->tts_isnull);
 			break;
@@ -218,9 +226,8 @@ sort_large_group(IncrementalNode *node, TupleTableSlot *slot)
 	Assert(node->phase == PHASE_CUT && node->open == node->bundle_sort);
 	begin_sort(node, sort, node->last_group_rows);
 	do
-		runsort_put(sort, slot->tts_values, slot->tts_isnull);
-	while (++moved_rows != wanted &&
-		   runsort_plan_get_row(node->open, true, slot));
+		runsort_intake_put(&node->intake, sort, slot);
+	while (++moved_rows != wanted && get_row(node, slot));
 	close_sort(node, moved_rows);
 
 	put_rest_of_group(node, sort, PG_INT64_MAX);
@@ -273,7 +280,7 @@ fetch_slowly(IncrementalNode *node)
 	direction = runsort_node_set_direction(&node->base, ForwardScanDirection);
 	for (;;)
 	{
-		if (node->open == NULL || !runsort_plan_get_row(node->open, true, slot))
+		if (node->open == NULL || !get_row(node, slot))
 		{
 			close_sort(node, 0);
 			if (node->input_ended)
@@ -301,7 +308,7 @@ fetch(PlanState *state)
 
 	if (likely(node->phase == PHASE_WHOLE && node->open != NULL))
 	{
-		if (runsort_plan_get_row(node->open, true, state->ps_ResultTupleSlot))
+		if (get_row(node, state->ps_ResultTupleSlot))
 		{
 			node->returned_rows++;
 			return state->ps_ResultTupleSlot;
@@ -332,4 +339,5 @@ runsort_incremental_sort_attach(IncrementalSortState *state)
 		runsort_node_attach(&state->ss.ps, &methods, sizeof(IncrementalNode));
 	node->phase = PHASE_UNSTARTED;
 	node->history = history;
+	runsort_intake_init(&node->intake, &state->ss.ps);
 }

@@ -3,8 +3,8 @@
  *	  Feeding a plan node's rows to the engine.
  *
  * Any node's rows come through ExecProcNode().  A sequential scan of a heap
- * gets help: its pages are prefetched, and if it only picks out columns we read
- * those straight from its tuples, a page at a time.  The scan itself, with its
+ * gets help: its pages are prefetched, and if it only picks out columns we take
+ * those, or whole tuples, straight from each page.  The scan itself, with its
  * visibility rules and locks, stays the table access method's.
  */
 #include "postgres.h"
@@ -20,27 +20,100 @@
  */
 #define ORDINARY_ROWS 32
 
-static inline void
-put_slot(Runsort *sort, TupleTableSlot *slot)
+/* Fewer rows than this stay in the cache, and gain little by being small. */
+#define FEW_ROWS 10000
+
+/*
+ * The most columns that are better kept as narrow rows.  Each costs time on the
+ * way in, each time on the way out, and again if the parent wants a tuple.
+ * Core pays that last cost too, unless its input came as tuples.
+ */
+static int
+most_narrow_columns(PlanState *sort_state)
 {
-	slot_getallattrs(slot);
-	runsort_put(sort, slot->tts_values, slot->tts_isnull);
+	PlanState *child = outerPlanState(sort_state);
+	bool few = child->plan->plan_rows < FEW_ROWS;
+
+	if (ExecGetResultSlotOps(child, NULL) != &TTSOpsVirtual)
+		return few ? 1 : 2;
+	if (IsA(sort_state, SortState) && ((SortState *) sort_state)->randomAccess)
+		return 3;
+	return few ? 3 : 8;
 }
 
-/* Make a reader, if the scan's target list is nothing but table columns. */
-static void
-examine_scan(RunsortIntake *intake)
+void
+runsort_intake_init(RunsortIntake *intake, PlanState *sort_state)
 {
-	ScanState *scan = (ScanState *) intake->child;
+	int width = ExecGetResultType(sort_state)->natts;
+
+	*intake = (RunsortIntake) {
+		.child = outerPlanState(sort_state),
+		.form = width > most_narrow_columns(sort_state) ? RUNSORT_TUPLE_ROWS :
+														  RUNSORT_NARROW_ROWS,
+		.first_key = ((Sort *) sort_state->plan)->sortColIdx[0] - 1,
+	};
+}
+
+static inline RunsortTuple
+as_minimal(HeapTupleHeader header, uint32 length)
+{
+	return (RunsortTuple) {
+		(MinimalTuple) ((char *) header + MINIMAL_TUPLE_OFFSET),
+		length - MINIMAL_TUPLE_OFFSET};
+}
+
+/* Does the slot hold a tuple, which we can have as it is? */
+static inline bool
+find_tuple(TupleTableSlot *slot, RunsortTuple *tuple)
+{
+	if (slot->tts_ops->get_minimal_tuple != NULL)
+	{
+		MinimalTuple minimal = ExecFetchSlotMinimalTuple(slot, NULL);
+
+		*tuple = (RunsortTuple) {minimal, minimal->t_len};
+	}
+	else if (slot->tts_ops->get_heap_tuple != NULL)
+	{
+		HeapTuple heap = ExecFetchSlotHeapTuple(slot, false, NULL);
+
+		*tuple = as_minimal(heap->t_data, heap->t_len);
+	}
+	else
+		return false;
+	return true;
+}
+
+void
+runsort_intake_put(const RunsortIntake *intake, Runsort *sort,
+				   TupleTableSlot *slot)
+{
+	RunsortTuple tuple;
+
+	if (intake->form == RUNSORT_TUPLE_ROWS && find_tuple(slot, &tuple))
+		runsort_put_tuple(sort, tuple);
+	else
+	{
+		slot_getallattrs(slot);
+		runsort_put(sort, slot->tts_values, slot->tts_isnull);
+	}
+}
+
+/*
+ * A reader for some of a scan's target list, or NULL unless those are nothing
+ * but table columns.
+ */
+static RunsortHeapReader *
+create_reader(ScanState *scan, int first, int count)
+{
 	MemoryContext caller_context =
 		MemoryContextSwitchTo(scan->ps.state->es_query_cxt);
 	List *targets = scan->ps.plan->targetlist;
-	int count = list_length(targets);
 	AttrNumber *attnums = palloc(count * sizeof(AttrNumber));
+	RunsortHeapReader *reader;
 
 	for (int i = 0; i < count; i++)
 	{
-		Expr *expr = list_nth_node(TargetEntry, targets, i)->expr;
+		Expr *expr = list_nth_node(TargetEntry, targets, first + i)->expr;
 
 		/* COLLATE, or a cast that leaves the value as it is. */
 		while (IsA(expr, RelabelType))
@@ -48,30 +121,99 @@ examine_scan(RunsortIntake *intake)
 		attnums[i] =
 			IsA(expr, Var) ? ((Var *) expr)->varattno : InvalidAttrNumber;
 	}
-	intake->reader = runsort_heap_reader_create(
+	reader = runsort_heap_reader_create(
 		scan->ss_ScanTupleSlot->tts_tupleDescriptor, attnums, count, count);
-	intake->examined = true;
 	MemoryContextSwitchTo(caller_context);
+	return reader;
+}
+
+static void
+examine_scan(RunsortIntake *intake)
+{
+	PlanState *scan = intake->child;
+
+	intake->examined = true;
+	intake->by_page =
+		intake->form == RUNSORT_TUPLE_ROWS && scan->ps_ProjInfo == NULL;
+	if (intake->by_page)
+		return;
+	intake->reader = create_reader((ScanState *) scan, 0,
+								   list_length(scan->plan->targetlist));
+	intake->by_page = intake->reader != NULL;
+}
+
+/* Keep only the tuples whose first keys may make it into a top-N. */
+static void
+sift_page(RunsortIntake *intake, Runsort *sort, RunsortPageTuples *page,
+		  RunsortHeapPrefetch *prefetch)
+{
+	int kept[MaxHeapTuplesPerPage];
+	int total = 0;
+	RunsortHeapReader *reader = intake->key_reader;
+
+	if (reader == NULL)
+		reader = intake->key_reader =
+			create_reader((ScanState *) intake->child, intake->first_key, 1);
+
+	for (int done = 0, rows; done < page->count; done += rows)
+	{
+		int nkept;
+
+		rows =
+			runsort_heap_read(reader, page->headers + done, page->count - done);
+		runsort_heap_prefetch_tuples(prefetch, rows, reader->reach);
+		nkept = runsort_sift(sort, reader->values, reader->isnull, rows, kept);
+		for (int i = 0; i < nkept; i++, total++)
+		{
+			page->headers[total] = page->headers[done + kept[i]];
+			page->lengths[total] = page->lengths[done + kept[i]];
+		}
+	}
+	page->count = total;
+}
+
+static void
+put_columns(RunsortHeapReader *reader, Runsort *sort,
+			const RunsortPageTuples *page, RunsortHeapPrefetch *prefetch)
+{
+	for (int done = 0, rows; done < page->count; done += rows)
+	{
+		rows =
+			runsort_heap_read(reader, page->headers + done, page->count - done);
+		runsort_heap_prefetch_tuples(prefetch, rows, reader->reach);
+		runsort_put_many(sort, reader->values, reader->isnull, rows);
+	}
+}
+
+static void
+put_whole_tuples(Runsort *sort, const RunsortPageTuples *page,
+				 RunsortHeapPrefetch *prefetch)
+{
+	for (int i = 0; i < page->count; i++)
+	{
+		RunsortTuple tuple = as_minimal(page->headers[i], page->lengths[i]);
+
+		runsort_heap_prefetch_tuples(prefetch, 1, BLCKSZ);
+		runsort_put_tuple(sort, tuple);
+	}
 }
 
 /* What ExecScan() does for a scan that has begun, less the projection. */
 static pg_noinline void
 drain_heap_scan(RunsortIntake *intake, Runsort *sort)
 {
-	ScanState *scan = (ScanState *) intake->child;
-	RunsortHeapReader *reader = intake->reader;
 	RunsortHeapPrefetch prefetch = {0};
-	HeapTupleHeader tuples[MaxHeapTuplesPerPage];
-	int count;
+	RunsortPageTuples page;
 
-	while ((count = runsort_seq_scan_next_page(scan, &prefetch, tuples)) >= 0)
+	while (runsort_seq_scan_next_page((ScanState *) intake->child, &prefetch,
+									  &page))
 	{
-		for (int done = 0, rows; done < count; done += rows)
-		{
-			rows = runsort_heap_read(reader, tuples + done, count - done);
-			runsort_heap_prefetch_tuples(&prefetch, rows, reader->reach);
-			runsort_put_many(sort, reader->values, reader->isnull, rows);
-		}
+		if (runsort_wants_sifting(sort))
+			sift_page(intake, sort, &page, &prefetch);
+		if (intake->reader != NULL)
+			put_columns(intake->reader, sort, &page, &prefetch);
+		else
+			put_whole_tuples(sort, &page, &prefetch);
 	}
 }
 
@@ -88,7 +230,7 @@ runsort_intake_drain(RunsortIntake *intake, Runsort *sort)
 
 		if (TupIsNull(slot))
 			return;
-		put_slot(sort, slot);
+		runsort_intake_put(intake, sort, slot);
 
 		if (prefetching)
 		{
@@ -104,7 +246,7 @@ runsort_intake_drain(RunsortIntake *intake, Runsort *sort)
 				examine_scan(intake);
 
 			/* EXPLAIN ANALYZE counts the calls of the child. */
-			if (intake->reader != NULL && child->instrument == NULL)
+			if (intake->by_page && child->instrument == NULL)
 			{
 				drain_heap_scan(intake, sort);
 				return;

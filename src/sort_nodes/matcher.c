@@ -12,6 +12,7 @@
 #include "utils/lsyscache.h"
 
 #include "call_memory.h"
+#include "key/bytes.h"
 #include "sort_nodes/matcher.h"
 
 /* A Datum's bits beyond the type's length depend on where it came from. */
@@ -34,6 +35,7 @@ runsort_matcher_init(RunsortMatcher *matcher, TupleDesc desc,
 		CurrentMemoryContext, "pg_runsort equality", ALLOCSET_SMALL_SIZES);
 	matcher->keys = palloc0(nkeys * sizeof(RunsortMatcherKey));
 	matcher->nkeys = nkeys;
+	matcher->width = 0;
 
 	for (int i = 0; i < nkeys; i++)
 	{
@@ -47,6 +49,7 @@ runsort_matcher_init(RunsortMatcher *matcher, TupleDesc desc,
 			elog(ERROR, "missing equality operator for type %u in opfamily %u",
 				 def->type, def->opfamily);
 
+		matcher->width = Max(matcher->width, def->column + 1);
 		key->column = def->column;
 		key->isnull = true;
 		key->by_value = attribute->attbyval;
@@ -83,15 +86,20 @@ runsort_matcher_copy(RunsortMatcher *matcher, RunsortMatcherKey *key,
 	MemoryContextSwitchTo(caller_context);
 }
 
-/* Ask the equality function about a remembered value.  Neither is NULL. */
+/* Does a value equal the remembered one?  Neither is NULL. */
 bool
 runsort_matcher_equals(RunsortMatcher *matcher, RunsortMatcherKey *key,
 					   Datum value)
 {
-	MemoryContext caller_context = MemoryContextSwitchTo(matcher->call_context);
-	bool equal = DatumGetBool(
-		FunctionCall2Coll(&key->equal, key->collation, key->value, value));
+	MemoryContext caller_context;
+	bool equal;
 
+	if (key->length == -1 && runsort_varlenas_are_identical(key->value, value))
+		return true;
+
+	caller_context = MemoryContextSwitchTo(matcher->call_context);
+	equal = DatumGetBool(
+		FunctionCall2Coll(&key->equal, key->collation, key->value, value));
 	MemoryContextSwitchTo(caller_context);
 	runsort_call_memory_trim(matcher->call_context);
 	return equal;

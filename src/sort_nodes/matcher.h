@@ -29,6 +29,7 @@ typedef struct RunsortMatcher
 	MemoryContext call_context; /* for the equality functions */
 	RunsortMatcherKey *keys;	/* in the order in which they are tested */
 	int nkeys;
+	int width; /* the leading columns that hold them all */
 } RunsortMatcher;
 
 /* What it needs lives in the current memory context. */

@@ -33,8 +33,20 @@ runsort_plan_keys(const Sort *plan)
 }
 
 static pg_attribute_always_inline bool
-runsort_plan_get_row(Runsort *sort, bool forward, TupleTableSlot *slot)
+runsort_plan_get_row(Runsort *sort, RunsortRowForm form, bool forward,
+					 TupleTableSlot *slot)
 {
+	if (form == RUNSORT_TUPLE_ROWS)
+	{
+		MinimalTuple tuple = runsort_get_tuple(sort, forward);
+
+		if (tuple != NULL)
+			ExecStoreMinimalTuple(tuple, slot, false);
+		else
+			ExecClearTuple(slot);
+		return tuple != NULL;
+	}
+
 	runsort_slot_drop_tuple(slot);
 	return runsort_slot_store_values(
 		slot, runsort_get(sort, forward, slot->tts_values, slot->tts_isnull));

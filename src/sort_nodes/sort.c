@@ -26,8 +26,9 @@ state_of(const RunsortSortNode *node)
 }
 
 static Runsort *
-create_sort(SortState *state)
+create_sort(RunsortSortNode *node)
 {
+	SortState *state = state_of(node);
 	Sort *plan = castNode(Sort, state->ss.ps.plan);
 	MemoryContext caller_context;
 	RunsortKeyDef *keys;
@@ -36,8 +37,8 @@ create_sort(SortState *state)
 	caller_context = MemoryContextSwitchTo(state->ss.ps.state->es_query_cxt);
 
 	keys = runsort_plan_keys(plan);
-	sort =
-		runsort_create(ExecGetResultType(&state->ss.ps), keys, plan->numCols);
+	sort = runsort_create(node->intake.form, ExecGetResultType(&state->ss.ps),
+						  keys, plan->numCols);
 	pfree(keys);
 
 	MemoryContextSwitchTo(caller_context);
@@ -61,7 +62,7 @@ runsort_sort_node_sort(RunsortSortNode *node)
 
 	Assert(node->phase == RUNSORT_SORT_IDLE && !state->sort_Done);
 	if (node->sort == NULL)
-		node->sort = create_sort(state);
+		node->sort = create_sort(node);
 
 	node->bound = node->fill != NULL ? RUNSORT_NO_BOUND : wanted_bound(state);
 	options.bound = node->bound;
@@ -80,7 +81,8 @@ runsort_sort_node_sort(RunsortSortNode *node)
 	node->phase = RUNSORT_SORT_READING;
 
 	runsort_block_clear(&node->block);
-	if (node->block.width == 0 && !state->randomAccess &&
+	if (node->block.width == 0 && node->intake.form == RUNSORT_NARROW_ROWS &&
+		!state->randomAccess &&
 		runsort_stats(node->sort)->rows >= RUNSORT_BLOCK_ROWS)
 	{
 		MemoryContext caller_context =
@@ -163,7 +165,8 @@ get_row(RunsortSortNode *node, PlanState *state)
 		return runsort_plan_next_row(&node->block, node->sort,
 									 state->ps_ResultTupleSlot);
 	return runsort_plan_get_row(
-		node->sort, ScanDirectionIsForward(state->state->es_direction),
+		node->sort, node->intake.form,
+		ScanDirectionIsForward(state->state->es_direction),
 		state->ps_ResultTupleSlot);
 }
 
@@ -281,5 +284,5 @@ runsort_sort_node_attach(SortState *state)
 		runsort_node_attach(&state->ss.ps, &methods, sizeof(RunsortSortNode));
 	node->phase = RUNSORT_SORT_IDLE;
 	node->history = history;
-	node->intake.child = outerPlanState(state);
+	runsort_intake_init(&node->intake, &state->ss.ps);
 }

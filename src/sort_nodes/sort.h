@@ -24,7 +24,7 @@ typedef struct RunsortSortNode
 	RunsortSortPhase phase;
 	Runsort *sort; /* NULL until first needed, then reused */
 	RunsortIntake intake;
-	RunsortBlock block; /* set up for the first large sort that is read once */
+	RunsortBlock block; /* for large sorts of narrow rows that are read once */
 	int64 bound;		/* of the rows that it holds */
 	RunsortObstacle obstacle;
 	RunsortHistoryLine history;

@@ -32,6 +32,7 @@ runsort_batch_list(RunsortBatch *batch, const RunsortLayout *layout,
 {
 	const RunsortLayout shape = *layout;
 	Size units = bytes / shape.unit;
+	bool cached = bytes <= RUNSORT_CACHED_BYTES;
 	Size count = 0;
 
 	runsort_batch_init(batch, layout, base, bytes, entries);
@@ -45,7 +46,7 @@ runsort_batch_list(RunsortBatch *batch, const RunsortLayout *layout,
 		const char *row = base + (ref << shape.unit_bits);
 
 		CHECK_FOR_INTERRUPTS();
-		for (Size line = 0; line < LIST_PREFETCH_LINES; line++)
+		for (Size line = 0; !cached && line < LIST_PREFETCH_LINES; line++)
 			__builtin_prefetch(row + LIST_PREFETCH_BYTES +
 							   line * RUNSORT_CACHE_LINE);
 		entries[count++] = ref;

@@ -28,6 +28,9 @@ typedef struct RunsortBatch
 /* How many rows ahead to prefetch: enough to cover a miss to main memory. */
 #define RUNSORT_PREFETCH_ROWS 32
 
+/* So many bytes of rows stay in the cache once they have been touched. */
+#define RUNSORT_CACHED_BYTES ((Size) 256 * 1024)
+
 extern void runsort_batch_init(RunsortBatch *batch, const RunsortLayout *layout,
 							   const char *base, Size bytes,
 							   RunsortEntry *entries);

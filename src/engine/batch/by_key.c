@@ -14,6 +14,7 @@
 #include "miscadmin.h"
 
 #include "engine/batch/span.h"
+#include "key/parting.h"
 
 /* Values are fetched and encoded this many at a time, within the L1 cache. */
 #define CHUNK 128
@@ -29,14 +30,23 @@
 /* Fewer free bits than this do not repay reading another word. */
 #define MIN_USEFUL_BITS 6
 
-/* Bounds the stack, and the rounds spent on spans that barely split. */
+/* Bounds the stack. */
 #define MAX_DEPTH 100
+
+/*
+ * A round stalls if all but this part of its rows still tie.  After a few such
+ * rounds on end we go by where keys part, and after more by the comparator.
+ */
+#define STALL_SHARE 8
+#define STALLS_BEFORE_PARTING 2
+#define STALLS_BEFORE_COMPARING 6
 
 typedef enum Step
 {
 	STEP_NULL_FLAG,
 	STEP_VALUE, /* at its start: the codec decides how to go on */
 	STEP_WORDS,
+	STEP_PARTING, /* one word of parting.h's, and then back to the key's own */
 	STEP_COMPARATOR, /* the codec has no more to tell */
 } Step;
 
@@ -44,6 +54,7 @@ typedef enum Step
 typedef struct Progress
 {
 	Step step;
+	int stalls;
 	Size offset; /* into the key's bytes */
 } Progress;
 
@@ -54,6 +65,7 @@ typedef struct WordReader
 	RunsortOrderKey *key;
 	Progress at;
 	const char *stand_in; /* a row whose value is read in place of NULLs */
+	Datum model;
 } WordReader;
 
 typedef struct WordRange
@@ -100,10 +112,10 @@ fetch_values(const WordReader *reader, const RunsortEntry *entries, int count,
 	const RunsortColumn *column = reader->key->column;
 
 	CHECK_FOR_INTERRUPTS();
-	if (column->by_value && reader->stand_in == NULL)
+	if (column->by_value && column->offset != 0 && reader->stand_in == NULL)
 	{
 		for (int i = 0; i < count; i++)
-			values[i] = runsort_row_load_word(
+			values[i] = runsort_column_load_word(
 				column, runsort_batch_row(batch, entries[i]) + column->offset);
 		return;
 	}
@@ -117,6 +129,12 @@ fetch_values(const WordReader *reader, const RunsortEntry *entries, int count,
 		if (reader->stand_in != NULL)
 			row = runsort_row_is_null(column, row) ? reader->stand_in : row;
 		values[i] = runsort_row_value(layout, column, row);
+		if (unlikely(runsort_toast_is_toasted(column, values[i])))
+			values[i] = runsort_toast_stand_in(
+				reader->sorting->order->toast, &reader->key->key,
+				reader->key->has_heads, values[i],
+				reader->at.step == STEP_PARTING ? MaxAllocSize :
+												  reader->at.offset);
 	}
 }
 
@@ -140,7 +158,12 @@ read_words(const WordReader *reader, const RunsortEntry *entries, int count,
 	}
 
 	fetch_values(reader, entries, count, values);
-	encoded = key->codec->encode(key, values, count, reader->at.offset, words);
+	if (reader->at.step == STEP_PARTING)
+		encoded = runsort_key_encode_partings(key, reader->model, values, count,
+											  reader->at.offset, words);
+	else
+		encoded =
+			key->codec->encode(key, values, count, reader->at.offset, words);
 	runsort_call_memory_trim(reader->sorting->order->call_context);
 	return encoded;
 }
@@ -319,7 +342,7 @@ find_word(WordReader *reader, RunsortSorting *sorting, RunsortSpan *span,
 		if (at->step == STEP_VALUE && runsort_key_is_exact(&key->key))
 			at->step = STEP_WORDS;
 		if (begin_reading(reader, sorting, *span, *at))
-			return at->step == STEP_NULL_FLAG || at->step == STEP_WORDS;
+			return at->step != STEP_VALUE && at->step != STEP_COMPARATOR;
 		go_to_next_key(span, at);
 	}
 	return false;
@@ -360,9 +383,13 @@ pack_keys(RunsortSorting *sorting, RunsortSpan *span, Progress *at)
 	while (bits - used >= MIN_USEFUL_BITS &&
 		   find_word(&reader, sorting, span, at))
 	{
-		WordRange range = measure_words(&reader, *span);
+		WordRange range;
 		Field field = {0};
 
+		if (at->step == STEP_PARTING)
+			fetch_values(&reader, span->entries + span->count / 2, 1,
+						 &reader.model);
+		range = measure_words(&reader, *span);
 		if (range.encoded == RUNSORT_KEYS_DECLINED)
 		{
 			at->step = STEP_COMPARATOR;
@@ -373,6 +400,13 @@ pack_keys(RunsortSorting *sorting, RunsortSpan *span, Progress *at)
 			field = choose_field(range, bits - used);
 			pack_words(&reader, *span, range, field, used);
 			used += field.width;
+		}
+		if (at->step == STEP_PARTING)
+		{
+			at->step = STEP_WORDS;
+			if (used > 0)
+				break;
+			continue;
 		}
 		if (field.left_out > 0)
 		{
@@ -408,6 +442,24 @@ prefetch_ties(RunsortSorting *sorting, RunsortSpan span, Size first, Size end)
 	return first;
 }
 
+/* How to go on with so many of a span's rows, which a round has left tied. */
+static inline Progress
+after_round(const RunsortSorting *sorting, RunsortSpan span, Size tied,
+			Progress at)
+{
+	if (at.step != STEP_WORDS)
+		return at;
+
+	at.stalls =
+		tied > span.count - span.count / STALL_SHARE ? at.stalls + 1 : 0;
+	if (at.stalls >= STALLS_BEFORE_COMPARING)
+		at.step = STEP_COMPARATOR;
+	else if (at.stalls >= STALLS_BEFORE_PARTING &&
+			 sorting->order->keys[span.key].key.codec->skip_shared != NULL)
+		at.step = STEP_PARTING;
+	return at;
+}
+
 /* Sort each stretch of tied entries in a span that a round has sorted. */
 static void
 sort_ties(RunsortSorting *sorting, RunsortSpan span, Progress at)
@@ -431,7 +483,8 @@ sort_ties(RunsortSorting *sorting, RunsortSpan span, Progress at)
 		if (!is_cached(sorting))
 			prefetched = prefetch_ties(sorting, span, Max(prefetched, end),
 									   end + RUNSORT_PREFETCH_ROWS);
-		sort_from(sorting, runsort_span_part(span, first, end), at);
+		sort_from(sorting, runsort_span_part(span, first, end),
+				  after_round(sorting, span, end - first, at));
 	}
 }
 
@@ -454,6 +507,30 @@ compare_span(RunsortSorting *sorting, RunsortSpan span,
 		span.entries[i] |= proved;
 }
 
+/* Joins make copies of rows, and each copy would have all its keys read. */
+static bool
+is_one_row_repeated(const RunsortSorting *sorting, RunsortSpan span)
+{
+	const char *first = runsort_batch_row(&sorting->batch, span.entries[0]);
+
+	for (Size i = span.count - 1; i > 0; i--)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!runsort_rows_are_identical(
+				&sorting->order->layout, first,
+				runsort_batch_row(&sorting->batch, span.entries[i])))
+			return false;
+	}
+	return true;
+}
+
+static void
+sort_by_position(RunsortSorting *sorting, RunsortSpan span)
+{
+	runsort_kernel_sort_by_ref(span.entries, span.count,
+							   sorting->batch.ref_mask, sorting->scratch);
+}
+
 static void
 sort_from(RunsortSorting *sorting, RunsortSpan span, Progress at)
 {
@@ -461,6 +538,12 @@ sort_from(RunsortSorting *sorting, RunsortSpan span, Progress at)
 
 	if (!runsort_span_matters(sorting, span))
 		return;
+	if (sorting->order->layout.variable && span.count > MAX_COMPARED &&
+		span.key < sorting->order->nkeys && is_one_row_repeated(sorting, span))
+	{
+		compare_span(sorting, span, sort_by_position);
+		return;
+	}
 	if (span.count <= MAX_COMPARED || sorting->depth >= MAX_DEPTH)
 	{
 		compare_span(sorting, span, runsort_span_sort_plainly);
@@ -476,11 +559,7 @@ sort_from(RunsortSorting *sorting, RunsortSpan span, Progress at)
 			sort_ties(sorting, span, at);
 	}
 	else if (span.key == sorting->order->nkeys)
-	{
-		/* The rows are equal, so they go in the order they came. */
-		runsort_kernel_sort_by_ref(span.entries, span.count, ref_mask,
-								   sorting->scratch);
-	}
+		sort_by_position(sorting, span);
 	else if (at.step == STEP_VALUE)
 		runsort_span_sort_inexact(sorting, span);
 	else
@@ -543,5 +622,7 @@ runsort_order_sort(RunsortOrder *order, RunsortBatch *batch, Size from, Size to,
 
 	Assert(from <= to && to <= batch->count);
 	check_stack_depth();
+	runsort_toast_begin(order->toast, batch->count, scratch.spare_memory);
 	runsort_span_sort(&sorting, (RunsortSpan) {batch->entries, batch->count});
+	runsort_toast_end(order->toast);
 }

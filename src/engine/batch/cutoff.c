@@ -5,7 +5,7 @@
  * While N rows fit in memory, the cutoff is the Nth best of them.  When they
  * do not, no single run can give one.  Each run then leaves a few evenly spaced
  * rows behind as fences, and the cutoff is the first fence at which their
- * weights add up to N.  Only comparators are used, never a guessed key.
+ * weights add up to N.  No guessed key is used.
  */
 #include "postgres.h"
 
@@ -30,12 +30,19 @@ static int
 compare_with_cutoff(const RunsortCutoff *cutoff, RunsortOrder *order,
 					const char *row)
 {
-	Size size = runsort_row_size(&order->layout, row);
-
-	if (size == runsort_row_size(&order->layout, cutoff->row) &&
-		memcmp(row, cutoff->row, size) == 0)
+	if (runsort_rows_are_identical(&order->layout, row, cutoff->row))
 		return 0;
 	return runsort_order_compare(order, 0, row, cutoff->row);
+}
+
+static void
+drop_cutoff(RunsortCutoff *cutoff)
+{
+	if (cutoff->row != NULL)
+		pfree(cutoff->row);
+	if (cutoff->detoasted != NULL)
+		pfree(cutoff->detoasted);
+	cutoff->row = cutoff->detoasted = NULL;
 }
 
 /* Make a row the cutoff, unless there is a better one. */
@@ -43,14 +50,23 @@ void
 runsort_cutoff_lower(RunsortCutoff *cutoff, RunsortOrder *order,
 					 const char *row, MemoryContext context)
 {
-	if (cutoff->row != NULL)
-	{
-		if (compare_with_cutoff(cutoff, order, row) >= 0)
-			return;
-		pfree(cutoff->row);
-		cutoff->row = NULL;
-	}
+	NullableDatum *key = &cutoff->first_key;
+
+	if (cutoff->row != NULL && compare_with_cutoff(cutoff, order, row) >= 0)
+		return;
+	drop_cutoff(cutoff);
 	cutoff->row = copy_row(order, row, context);
+
+	*key = runsort_order_datum(order, order->keys, cutoff->row);
+	if (!key->isnull &&
+		runsort_toast_is_toasted(order->keys->column, key->value))
+	{
+		MemoryContext caller_context = MemoryContextSwitchTo(context);
+
+		cutoff->detoasted = PG_DETOAST_DATUM(key->value);
+		key->value = PointerGetDatum(cutoff->detoasted);
+		MemoryContextSwitchTo(caller_context);
+	}
 }
 
 /* Remove a fence.  The rows it counted do not come after the next, either. */
@@ -188,8 +204,7 @@ runsort_cutoff_forget(RunsortCutoff *cutoff)
 {
 	while (cutoff->nfences > 0)
 		remove_fence(cutoff, cutoff->nfences - 1);
-	if (cutoff->row != NULL)
-		pfree(cutoff->row);
-	cutoff->row = NULL;
+	drop_cutoff(cutoff);
+	cutoff->streak = cutoff->untested = 0;
 	cutoff->kept_rows = 0;
 }

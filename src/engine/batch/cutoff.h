@@ -20,7 +20,11 @@ typedef struct RunsortFence
 
 typedef struct RunsortCutoff
 {
-	char *row; /* NULL until one is known */
+	char *row;				 /* NULL until one is known */
+	NullableDatum first_key; /* the row's, detoasted */
+	void *detoasted;		 /* if that took a copy */
+	int64 streak; /* the rows that it has tested since it last rejected one */
+	int untested; /* how many of the next rows need no test */
 
 	/* In order.  No row is counted by two of them. */
 	RunsortFence *fences;
@@ -37,21 +41,28 @@ extern void runsort_cutoff_add_run(RunsortCutoff *cutoff, RunsortOrder *order,
 								   Size max_bytes, MemoryContext context);
 extern void runsort_cutoff_forget(RunsortCutoff *cutoff);
 
-static inline bool
-runsort_cutoff_rejects(const RunsortCutoff *cutoff, RunsortOrder *order,
-					   const Datum *values, const bool *isnull)
-{
-	for (int i = 0; i < order->nkeys; i++)
-	{
-		RunsortOrderKey *key = &order->keys[i];
-		int column = key->column->index;
-		int result = runsort_order_compare_value(
-			order, key, cutoff->row, values[column], isnull[column]);
+/* Is a new row of no use?  These may say no without looking. */
+extern bool runsort_cutoff_rejects_values(RunsortCutoff *cutoff,
+										  RunsortOrder *order,
+										  const Datum *values,
+										  const bool *isnull);
+extern bool runsort_cutoff_rejects_tuple(RunsortCutoff *cutoff,
+										 RunsortOrder *order,
+										 const MinimalTupleData *tuple);
 
-		if (result != 0)
-			return result < 0;
-	}
-	return true;
+/* List the rows that their first keys do not rule out.  Returns how many. */
+extern int runsort_cutoff_sift(RunsortCutoff *cutoff, RunsortOrder *order,
+							   const Datum *values, const bool *isnull,
+							   int count, int *kept);
+
+/* After so many new rows in a row have beaten the cutoff, more are likely. */
+#define RUNSORT_WINNING_STREAK 32
+
+/* Is there a cutoff that has lately been rejecting rows? */
+static inline bool
+runsort_cutoff_is_strict(const RunsortCutoff *cutoff)
+{
+	return cutoff->row != NULL && cutoff->streak < RUNSORT_WINNING_STREAK;
 }
 
 #endif /* RUNSORT_BATCH_CUTOFF_H */

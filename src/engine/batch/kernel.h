@@ -25,6 +25,7 @@ typedef struct RunsortScratch
 {
 	uint64 *words;
 	Size length;
+	Size spare_memory; /* bytes that the sort may allocate besides */
 } RunsortScratch;
 
 extern void runsort_kernel_sort(RunsortEntry *entries, Size count,

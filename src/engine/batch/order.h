@@ -6,14 +6,17 @@
 #define RUNSORT_BATCH_ORDER_H
 
 #include "common/pg_prng.h"
+#include "utils/datum.h"
 
 #include "call_memory.h"
 #include "engine/batch/kernel.h"
+#include "engine/batch/toast.h"
 
 typedef struct RunsortOrderKey
 {
 	RunsortKey key;
 	const RunsortColumn *column;
+	bool has_heads; /* as toast.h has it */
 } RunsortOrderKey;
 
 typedef struct RunsortOrder
@@ -22,6 +25,7 @@ typedef struct RunsortOrder
 	RunsortOrderKey *keys;
 	int nkeys;
 	int64 *repaired_rows; /* counts those that guessed keys misplace */
+	RunsortToast *toast;
 	pg_prng_state pivots;
 	MemoryContext call_context; /* current whenever rows are compared */
 } RunsortOrder;
@@ -33,21 +37,66 @@ typedef struct RunsortOrder
 extern void runsort_order_sort(RunsortOrder *order, RunsortBatch *batch,
 							   Size from, Size to, RunsortScratch scratch);
 
+/* Compare two varlenas, neither NULL, as for an ascending order. */
+static inline int
+runsort_order_compare_varlenas(RunsortOrder *order, RunsortOrderKey *key,
+							   Datum a, Datum b)
+{
+	if (runsort_varlenas_are_identical(a, b))
+		return 0;
+	if (unlikely(runsort_toast_is_toasted(key->column, a) ||
+				 runsort_toast_is_toasted(key->column, b)))
+		return runsort_toast_compare(order->toast, &key->key, key->has_heads, a,
+									 b);
+	return key->key.ssup.comparator(a, b, &key->key.ssup);
+}
+
+/* Compare two values of one key.  Those with the same bytes need no call. */
+static inline int
+runsort_order_compare_datums(RunsortOrder *order, RunsortOrderKey *key,
+							 NullableDatum a, NullableDatum b)
+{
+	const RunsortColumn *column = key->column;
+	SortSupport ssup = &key->key.ssup;
+	int result;
+
+	Assert(CurrentMemoryContext == order->call_context);
+	if (a.isnull || b.isnull)
+		return ApplySortComparator(0, a.isnull, 0, b.isnull, ssup);
+
+	if (column->length == -1)
+		result = runsort_order_compare_varlenas(order, key, a.value, b.value);
+	else if (!runsort_key_is_exact(&key->key) &&
+			 datumIsEqual(a.value, b.value, column->by_value, column->length))
+		return 0;
+	else
+		result = ssup->comparator(a.value, b.value, ssup);
+	runsort_call_memory_trim(order->call_context);
+
+	if (ssup->ssup_reverse)
+		INVERT_COMPARE_RESULT(result);
+	return result;
+}
+
+/* A row's value of one key. */
+static inline NullableDatum
+runsort_order_datum(const RunsortOrder *order, const RunsortOrderKey *key,
+					const char *row)
+{
+	if (runsort_row_is_null(key->column, row))
+		return (NullableDatum) {0, true};
+	return (NullableDatum) {
+		runsort_row_value(&order->layout, key->column, row)};
+}
+
 /* Compare a row with a value of one key. */
 static inline int
 runsort_order_compare_value(RunsortOrder *order, RunsortOrderKey *key,
 							const char *row, Datum value, bool isnull)
 {
-	bool row_isnull = runsort_row_is_null(key->column, row);
-	int result;
-
-	Assert(CurrentMemoryContext == order->call_context);
-	result = ApplySortComparator(
-		row_isnull ? (Datum) 0 :
-					 runsort_row_value(&order->layout, key->column, row),
-		row_isnull, value, isnull, &key->key.ssup);
-	runsort_call_memory_trim(order->call_context);
-	return result;
+	return runsort_order_compare_datums(order, key,
+										runsort_order_datum(order, key, row),
+										(NullableDatum) {value, isnull});
 }
 
 /* Compare two rows on the keys from "first_key" on. */
@@ -59,15 +108,15 @@ runsort_order_compare(RunsortOrder *order, int first_key, const char *a,
 	for (int i = first_key; i < order->nkeys; i++)
 	{
 		RunsortOrderKey *key = &order->keys[i];
-		bool isnull = runsort_row_is_null(key->column, b);
-		int result = runsort_order_compare_value(
-			order, key, a,
-			isnull ? (Datum) 0 :
-					 runsort_row_value(&order->layout, key->column, b),
-			isnull);
+		int result = runsort_order_compare_datums(
+			order, key, runsort_order_datum(order, key, a),
+			runsort_order_datum(order, key, b));
 
 		if (result != 0)
 			return result;
+		if (i == first_key && order->nkeys > i + 2 &&
+			runsort_rows_are_identical(&order->layout, a, b))
+			break;
 	}
 	return 0;
 }

@@ -14,7 +14,6 @@ merge_to_tape(RunsortRunList *list, RunsortStretch stretch)
 {
 	RunsortRun *runs = list->runs + stretch.first;
 	RunsortRun merged = {0};
-	int64 rows = 0;
 	RunsortMerge merge;
 	RunsortBatch batch;
 
@@ -28,12 +27,8 @@ merge_to_tape(RunsortRunList *list, RunsortStretch stretch)
 	runsort_row_writer_begin_tape(&list->writer, false);
 	runsort_pass_begin(&merge, list, stretch, list->arena->base, true);
 	while (runsort_merge_next(&merge, &batch))
-	{
-		rows += (int64) batch.count;
 		runsort_row_writer_add(&list->writer, batch);
-	}
-	runsort_run_move_to_tape(&merged,
-							 runsort_row_writer_end_tape(&list->writer), rows);
+	runsort_row_writer_end_tape(&list->writer, &merged);
 
 	runs[0] = merged;
 	runsort_run_list_remove(list, stretch.first + 1, stretch.count - 1);

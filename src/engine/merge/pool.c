@@ -11,6 +11,7 @@
 
 #include "engine/merge/pool.h"
 #include "engine/resources/budget.h"
+#include "engine/row/packing.h"
 
 /* A slot in a window also needs an entry and a scratch word in the batch. */
 #define SLOT_SIZE (sizeof(uint32) + sizeof(RunsortEntry) + sizeof(uint64))
@@ -143,13 +144,27 @@ open_rest(RunsortPartition *partition, const RunsortRun *run,
 			partition->rest.resident = runsort_run_entries(run, layout, arena);
 			break;
 		case RUNSORT_RUN_ON_TAPE:
-			partition->rest.tape =
-				(RunsortTape) {run->in.tape, (int64) run->bytes};
+			partition->rest.tape = run->in.tape;
 			break;
 		case RUNSORT_RUN_IN_STREAM:
 			partition->rest.stream = run->in.stream;
 			break;
 	}
+}
+
+/* Packed rows are taken whole, so look at the tape before moving along it. */
+static Size
+read_packed(const RunsortPool *pool, RunsortTape *tape, char *to, Size room)
+{
+	RunsortTape ahead = *tape;
+	Size size = Min(room, (uint64) tape->length);
+	RunsortUnpacked unpacked;
+
+	runsort_tape_read(pool->tapes, &ahead, to, size, false);
+	unpacked = runsort_unpack(pool->layout, to, size, room);
+	runsort_tape_read(pool->tapes, tape, NULL, unpacked.consumed,
+					  pool->give_back);
+	return unpacked.produced;
 }
 
 /* Read as much more of a run as fits.  Returns how much that was. */
@@ -160,6 +175,9 @@ read_rest(const RunsortPool *pool, RunsortPartition *partition, char *to,
 	if (partition->kind == RUNSORT_RUN_IN_MEMORY)
 		return runsort_batch_copy(&partition->rest.resident, pool->layout, to,
 								  room);
+	if (partition->kind == RUNSORT_RUN_ON_TAPE &&
+		runsort_packing_is_needed(pool->layout))
+		return read_packed(pool, &partition->rest.tape, to, room);
 
 	room = Min(room, partition->unread_bytes);
 	partition->unread_bytes -= room;

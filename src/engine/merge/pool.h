@@ -22,7 +22,7 @@ typedef struct RunsortPartition
 		RunsortTape tape;
 		RunsortStream *stream;
 	} rest;
-	Size unread_bytes; /* unless it is resident */
+	Size unread_bytes; /* unless it is resident or packed */
 
 	int64 unlisted_rows; /* not yet in the window, loaded or not */
 	char *start;

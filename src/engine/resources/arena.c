@@ -215,6 +215,16 @@ runsort_arena_replace(RunsortArena *arena, Size size)
 	resize(arena, size);
 }
 
+/* What the limit leaves, if the arena is used no further than "end". */
+Size
+runsort_arena_spare(const RunsortArena *arena, const void *end)
+{
+	Size used =
+		Max(arena->most_used, (Size) ((const char *) end - arena->base));
+
+	return Max(arena->job->budget.arena, used) - used;
+}
+
 /* Record that the arena has been used up to "end", and all else allocated. */
 void
 runsort_arena_note_use(RunsortArena *arena, const void *end)

@@ -30,6 +30,9 @@
 #define GOOD_READ (128 * KB)
 #define MAX_PARTITION (1024 * MB)
 
+/* An arena that holds no more rows than this is cramped. */
+#define FEW_ROWS 32
+
 /* Beyond this, a merge's batches and partitions fall out of the caches. */
 #define GOOD_FAN_IN 64
 
@@ -54,7 +57,7 @@ runsort_budget_divide(const RunsortOptions *options, Size fixed_overhead,
 					  Size per_run)
 {
 	Size memory = options->memory_kb * KB;
-	RunsortBudget budget;
+	RunsortBudget budget = {0};
 	Size overhead;
 
 	budget.write_buffer = clamp(memory / 32, BLCKSZ, 256 * KB);
@@ -73,6 +76,24 @@ runsort_budget_divide(const RunsortOptions *options, Size fixed_overhead,
 	runsort_budget_limit_arena(
 		&budget, Max(memory, overhead + RUNSORT_MIN_ARENA) - overhead);
 	return budget;
+}
+
+/*
+ * Where the arena holds few rows of the usual size, runs are short and merges
+ * narrow.  Then take the three rows by which a sort may pass its limit.  In a
+ * top-N sort, the cutoff is one of them.
+ */
+void
+runsort_budget_allow_rows(const RunsortOptions *options, RunsortBudget *budget,
+						  Size usual_row)
+{
+	Size allowed = usual_row * (options->bound == RUNSORT_NO_BOUND ? 3 : 2);
+
+	if (usual_row < budget->arena / FEW_ROWS ||
+		allowed <= budget->for_wide_rows)
+		return;
+	budget->arena += allowed - budget->for_wide_rows;
+	budget->for_wide_rows = allowed;
 }
 
 /*

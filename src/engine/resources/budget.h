@@ -13,17 +13,20 @@
 /* The shares of one sort's memory limit, in bytes. */
 typedef struct RunsortBudget
 {
-	Size arena;		   /* rows and entries, and later the merge pool */
-	Size write_buffer; /* allocated with the first tape */
-	Size fences;	   /* rows copied to tighten a top-N cutoff */
-	int max_runs;	   /* the length of the list of runs */
-	Size merge_buffer; /* each tape's reservation in the pool */
+	Size arena;			/* rows and entries, and later the merge pool */
+	Size for_wide_rows; /* the part of that which is beyond the limit */
+	Size write_buffer;	/* allocated with the first tape */
+	Size fences;		/* rows copied to tighten a top-N cutoff */
+	int max_runs;		/* the length of the list of runs */
+	Size merge_buffer;	/* each tape's reservation in the pool */
 } RunsortBudget;
 
 /* "per_run" is what the list of runs takes for each. */
 extern RunsortBudget runsort_budget_divide(const RunsortOptions *options,
 										   Size fixed_overhead, Size per_run);
 extern void runsort_budget_limit_arena(RunsortBudget *budget, Size arena);
+extern void runsort_budget_allow_rows(const RunsortOptions *options,
+									  RunsortBudget *budget, Size usual_row);
 extern Size runsort_budget_run_size(const RunsortOptions *options,
 									const RunsortBudget *budget,
 									double expected_size);

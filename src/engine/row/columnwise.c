@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "engine/options.h"
 #include "engine/row/columnwise.h"
 
 static pg_attribute_always_inline void
@@ -20,8 +19,8 @@ store_words(const RunsortLayout *layout, const RunsortColumn *column,
 
 	values += column->index;
 	for (int i = 0; i < count; i++)
-		runsort_row_store_word(column, to + i * unit, values[i * width],
-							   length);
+		runsort_column_store_word(column, to + i * unit, values[i * width],
+								  length);
 }
 
 static void
@@ -85,7 +84,7 @@ runsort_columnwise_form(const RunsortLayout *layout, char *to, Size room,
 
 	for (; formed.count < count; formed.count++)
 	{
-		Size size = runsort_row_max_size(&shape, values, isnull);
+		Size size = runsort_layout_max_size(&shape, values, isnull);
 
 		if (size + extra > room)
 			break;
@@ -127,16 +126,17 @@ load_column(Deforming *work, RunsortColumn column, int16 length, bool fixed,
 	}
 	for (int i = 0, count = work->count; i < count; i++)
 	{
-		bool null = has_nulls && runsort_row_is_null(&column, work->rows[i]);
+		bool null = has_nulls && runsort_narrow_is_null(&column, work->rows[i]);
 
 		if (has_nulls)
 			isnull[i * width] = null;
 		if (fixed)
-			values[i * width] = runsort_row_fixed_value(&column, work->rows[i]);
+			values[i * width] =
+				runsort_narrow_fixed_value(&column, work->rows[i]);
 		else
 			values[i * width] =
 				null ? (Datum) 0 :
-					   runsort_row_next_value(&column, &work->places[i]);
+					   runsort_narrow_next_value(&column, &work->places[i]);
 	}
 }
 
@@ -165,7 +165,7 @@ runsort_columnwise_deform(const RunsortLayout *layout, const char *const *rows,
 {
 	Deforming work;
 
-	Assert(count <= RUNSORT_BLOCK_ROWS);
+	Assert(count <= RUNSORT_BLOCK_ROWS && !layout->tuples);
 	work.count = count;
 	work.width = runsort_layout_width(layout);
 	work.values = values;
@@ -177,6 +177,6 @@ runsort_columnwise_deform(const RunsortLayout *layout, const char *const *rows,
 		return;
 
 	for (int i = 0; i < count; i++)
-		work.places[i] = runsort_row_variable_part(layout, work.rows[i]);
+		work.places[i] = runsort_narrow_variable_part(layout, work.rows[i]);
 	load_columns(&work, layout->fixed_end, layout->end, false);
 }

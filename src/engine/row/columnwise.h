@@ -23,7 +23,7 @@ extern RunsortRowsFormed runsort_columnwise_form(const RunsortLayout *layout,
 												 const Datum *values,
 												 const bool *isnull, int count);
 
-/* Deform at most RUNSORT_BLOCK_ROWS rows. */
+/* Deform at most RUNSORT_BLOCK_ROWS narrow rows. */
 extern void runsort_columnwise_deform(const RunsortLayout *layout,
 									  const char *const *rows, int count,
 									  Datum *values, bool *isnull);

@@ -37,6 +37,9 @@ runsort_resident_sort(RunsortRunList *list, const RunsortRun *run,
 	if (run->bytes < (Size) run->rows * WIDE_ROW)
 		scratch.length = Min(scratch.length, CHEAP_SCRATCH_WORDS);
 
+	scratch.spare_memory =
+		runsort_arena_spare(arena, scratch.words + scratch.length);
+
 	runsort_batch_list(&batch, &order->layout,
 					   arena->base + run->in.memory.offset, run->bytes,
 					   entries);
@@ -104,8 +107,7 @@ write_run(RunsortRunList *list, int position)
 
 	runsort_row_writer_begin_tape(&list->writer, false);
 	runsort_row_writer_add(&list->writer, batch);
-	runsort_run_move_to_tape(run, runsort_row_writer_end_tape(&list->writer),
-							 (int64) batch.count);
+	runsort_row_writer_end_tape(&list->writer, run);
 	runsort_trace(job, "wrote run %lld, of %lld rows",
 				  (long long) job->stats.runs, (long long) run->rows);
 }

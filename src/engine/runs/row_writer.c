@@ -2,13 +2,14 @@
  * row_writer.c
  *	  Writing batches of rows to a tape or a stream, in their entries' order.
  *
- * A tape is normally just rows, back to back.  For random access each write is
- * a frame instead: its header leads to the frame before it, so the tape can be
- * read in either direction with no index in memory.  Frames are small because
+ * A tape is normally packed rows, back to back.  For random access each write
+ * is a frame instead: its header leads to the frame before it, so the tape can
+ * be read in either direction with no index in memory.  Frames are small, as
  * a merge join that restores across a boundary reads two of them each time.
  */
 #include "postgres.h"
 
+#include "engine/row/packing.h"
 #include "engine/runs/row_writer.h"
 
 static void
@@ -18,6 +19,8 @@ begin(RunsortRowWriter *writer, RunsortStream *stream, bool framed)
 		writer->buffer = MemoryContextAlloc(writer->job->context,
 											writer->job->budget.write_buffer);
 	writer->buffered = 0;
+	writer->rows = 0;
+	writer->bytes = 0;
 	writer->stream = stream;
 	writer->framed = framed;
 	writer->next_header = (RunsortFrameHeader) {0};
@@ -37,11 +40,10 @@ runsort_row_writer_begin_stream(RunsortRowWriter *writer, RunsortStream *stream)
 }
 
 static void
-write_bytes(RunsortRowWriter *writer, const char *data, Size size)
+write_bytes(RunsortRowWriter *writer, char *data, Size size)
 {
 	if (writer->stream != NULL)
-		writer->stream->transfer(writer->stream, unconstify(char *, data),
-								 size);
+		writer->stream->transfer(writer->stream, data, size);
 	else
 		runsort_tape_write(writer->tapes, data, size);
 }
@@ -52,21 +54,38 @@ header_size(const RunsortRowWriter *writer)
 	return writer->framed ? sizeof(RunsortFrameHeader) : 0;
 }
 
-/* Write out the buffer, with a header for "frame_size" bytes of rows. */
+/* Write out some rows, which it spoils: those of the buffer, or a large one. */
 static void
-flush(RunsortRowWriter *writer, Size frame_size)
+flush(RunsortRowWriter *writer, char *rows, Size size)
 {
+	writer->bytes += size;
+	if (writer->stream == NULL && runsort_packing_is_needed(writer->layout))
+		size = runsort_pack(writer->layout, rows, size);
+
 	if (writer->framed)
 	{
 		RunsortFrameHeader *header = &writer->next_header;
 
-		header->size = frame_size;
+		header->size = size;
 		memcpy(writer->buffer, header, sizeof(*header));
 		header->previous = runsort_tape_tell(writer->tapes);
-		header->previous_size = frame_size;
+		header->previous_size = size;
 	}
-	write_bytes(writer, writer->buffer, header_size(writer) + writer->buffered);
+	if (writer->buffered > 0)
+		write_bytes(writer, writer->buffer, header_size(writer) + size);
+	else
+	{
+		write_bytes(writer, writer->buffer, header_size(writer));
+		write_bytes(writer, rows, size);
+	}
 	writer->buffered = 0;
+}
+
+static void
+flush_buffer(RunsortRowWriter *writer)
+{
+	if (writer->buffered > 0)
+		flush(writer, writer->buffer + header_size(writer), writer->buffered);
 }
 
 void
@@ -77,6 +96,7 @@ runsort_row_writer_add(RunsortRowWriter *writer, RunsortBatch batch)
 	Size room = writer->framed ? runsort_frame_size(writer->job) :
 								 writer->job->budget.write_buffer;
 
+	writer->rows += (int64) batch.count;
 	for (;;)
 	{
 		writer->buffered += runsort_batch_copy(
@@ -85,34 +105,35 @@ runsort_row_writer_add(RunsortRowWriter *writer, RunsortBatch batch)
 			return;
 
 		if (writer->buffered > 0)
-			flush(writer, writer->buffered);
+			flush_buffer(writer);
 		else
 		{
 			/* A row larger than the buffer goes from where it lies. */
 			const char *row = runsort_batch_row(&batch, *batch.entries++);
-			Size size = runsort_row_size(layout, row);
 
 			batch.count--;
-			flush(writer, size);
-			write_bytes(writer, row, size);
+			flush(writer, unconstify(char *, row),
+				  runsort_row_size(layout, row));
 		}
 	}
 }
 
-RunsortTape
-runsort_row_writer_end_tape(RunsortRowWriter *writer)
+void
+runsort_row_writer_end_tape(RunsortRowWriter *writer, RunsortRun *run)
 {
 	Assert(writer->stream == NULL);
-	if (writer->buffered > 0)
-		flush(writer, writer->buffered);
-	return runsort_tape_end(writer->tapes);
+	flush_buffer(writer);
+	run->kind = RUNSORT_RUN_ON_TAPE;
+	run->rows = writer->rows;
+	run->bytes = writer->bytes;
+	run->in.tape = runsort_tape_end(writer->tapes);
 }
 
 void
 runsort_row_writer_end_stream(RunsortRowWriter *writer)
 {
 	Assert(writer->stream != NULL);
-	flush(writer, writer->buffered);
+	flush_buffer(writer);
 }
 
 void

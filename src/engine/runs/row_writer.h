@@ -5,15 +5,14 @@
 #ifndef RUNSORT_RUNS_ROW_WRITER_H
 #define RUNSORT_RUNS_ROW_WRITER_H
 
-#include "engine/batch/batch.h"
-#include "engine/runs/tape.h"
+#include "engine/runs/run.h"
 
 /* For random access, rows are written in frames that each start with this. */
 typedef struct RunsortFrameHeader
 {
 	RunsortTapePlace previous;
 	uint32 previous_size;
-	uint32 size; /* of the rows, which are whole */
+	uint32 size; /* of the packed rows, which are whole */
 } RunsortFrameHeader;
 
 /* The most rows' bytes in a frame, unless it holds a single row. */
@@ -32,19 +31,26 @@ typedef struct RunsortRowWriter
 	RunsortTapes *tapes;
 	char *buffer; /* allocated when first needed */
 	Size buffered;
+	int64 rows; /* since the beginning */
+	Size bytes; /* of those that have left the buffer, before packing */
 	RunsortStream *stream; /* if the rows go there, and not to a tape */
 	bool framed;
 	RunsortFrameHeader next_header;
 } RunsortRowWriter;
 
-/* One of these comes before the rows, and its partner after them. */
+/*
+ * One of these comes before the rows, and its partner after them.  The end of a
+ * tape makes "run" describe it.
+ */
 extern void runsort_row_writer_begin_tape(RunsortRowWriter *writer,
 										  bool framed);
-extern RunsortTape runsort_row_writer_end_tape(RunsortRowWriter *writer);
+extern void runsort_row_writer_end_tape(RunsortRowWriter *writer,
+										RunsortRun *run);
 extern void runsort_row_writer_begin_stream(RunsortRowWriter *writer,
 											RunsortStream *stream);
 extern void runsort_row_writer_end_stream(RunsortRowWriter *writer);
 
+/* The rows must not be read again. */
 extern void runsort_row_writer_add(RunsortRowWriter *writer,
 								   RunsortBatch batch);
 

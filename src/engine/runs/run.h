@@ -20,7 +20,7 @@ typedef struct RunsortRun
 	RunsortRunKind kind;
 	int merges; /* that its rows have been through */
 	int64 rows;
-	Size bytes;
+	Size bytes;	   /* in memory; on tape its rows are packed */
 	uint32 widest; /* the size of its largest row */
 	union
 	{
@@ -29,7 +29,7 @@ typedef struct RunsortRun
 			Size offset;		   /* in the arena */
 			RunsortEntry *entries; /* once sorted */
 		} memory;
-		RunsortExtent tape; /* its first extent */
+		RunsortTape tape;
 		RunsortStream *stream;
 	} in;
 } RunsortRun;
@@ -52,16 +52,6 @@ runsort_run_entries(const RunsortRun *run, const RunsortLayout *layout,
 					   run->bytes, run->in.memory.entries);
 	batch.count = run->rows;
 	return batch;
-}
-
-/* Note that the run's rows, so many of them, now lie on this tape. */
-static inline void
-runsort_run_move_to_tape(RunsortRun *run, RunsortTape tape, int64 rows)
-{
-	run->kind = RUNSORT_RUN_ON_TAPE;
-	run->rows = rows;
-	run->bytes = tape.length;
-	run->in.tape = tape.extent;
 }
 
 #endif /* RUNSORT_RUNS_RUN_H */

@@ -145,8 +145,11 @@ runsort_tape_read(RunsortTapes *tapes, RunsortTape *tape, void *data, Size size,
 		RunsortExtent done = {tape->extent.offset,
 							  Min((int64) size, tape->extent.length)};
 
-		runsort_file_read(&tapes->file, done.offset, to, done.length);
-		to += done.length;
+		if (to != NULL)
+		{
+			runsort_file_read(&tapes->file, done.offset, to, done.length);
+			to += done.length;
+		}
 		size -= done.length;
 		tape->length -= done.length;
 		tape->extent.offset += done.length;

@@ -55,7 +55,10 @@ extern RunsortTape runsort_tape_end(RunsortTapes *tapes);
 extern RunsortTape runsort_tape_seek(RunsortTapes *tapes, RunsortTape whole,
 									 RunsortTapePlace place, int64 length);
 
-/* With "give_back", the bytes read may be overwritten by the next write. */
+/*
+ * With no "data", the bytes are only passed over.  With "give_back", they may
+ * be overwritten by the next write.
+ */
 extern void runsort_tape_read(RunsortTapes *tapes, RunsortTape *tape,
 							  void *data, Size size, bool give_back);
 

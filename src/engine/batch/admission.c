@@ -1,0 +1,173 @@
+/*
+ * admission.c
+ *	  Testing a top-N sort's new rows against its cutoff, before any copying.
+ *
+ * A row is read no further than the first key on which it differs.  Input that
+ * runs against the order beats every cutoff, so while that lasts only a sample
+ * is tested, and a row costs no more than its comparison in the next trim.
+ */
+#include "postgres.h"
+
+#include "engine/batch/cutoff.h"
+
+#define ROWS_PER_SAMPLE 64
+
+/* Values are encoded this many at a time, beside the cutoff's. */
+#define CHUNK 127
+
+/* A new row, in one of the two forms that it may come in. */
+typedef struct NewRow
+{
+	const Datum *values;
+	const bool *isnull;
+	const MinimalTupleData *tuple;
+} NewRow;
+
+static pg_attribute_always_inline NullableDatum
+value_of(const RunsortLayout *layout, const RunsortColumn *column, NewRow row)
+{
+	if (row.tuple == NULL)
+		return (NullableDatum) {row.values[column->index],
+								row.isnull[column->index]};
+	if (runsort_tuple_is_null(column, row.tuple))
+		return (NullableDatum) {0, true};
+	return (NullableDatum) {runsort_column_load(
+		column, runsort_tuple_locate(layout, column, row.tuple))};
+}
+
+static pg_attribute_always_inline bool
+rejects(RunsortCutoff *cutoff, RunsortOrder *order, NewRow row)
+{
+	MemoryContext caller_context;
+	int result = 0;
+
+	if (cutoff->untested > 0)
+	{
+		cutoff->untested--;
+		return false;
+	}
+
+	caller_context = MemoryContextSwitchTo(order->call_context);
+	for (int i = 0; result == 0 && i < order->nkeys; i++)
+	{
+		RunsortOrderKey *key = &order->keys[i];
+
+		result = runsort_order_compare_datums(
+			order, key,
+			i == 0 ? cutoff->first_key :
+					 runsort_order_datum(order, key, cutoff->row),
+			value_of(&order->layout, key->column, row));
+	}
+	MemoryContextSwitchTo(caller_context);
+
+	cutoff->streak = result > 0 ? cutoff->streak + 1 : 0;
+	if (!runsort_cutoff_is_strict(cutoff))
+		cutoff->untested = ROWS_PER_SAMPLE - 1;
+	return result <= 0;
+}
+
+bool
+runsort_cutoff_rejects_values(RunsortCutoff *cutoff, RunsortOrder *order,
+							  const Datum *values, const bool *isnull)
+{
+	return rejects(cutoff, order, (NewRow) {values, isnull});
+}
+
+bool
+runsort_cutoff_rejects_tuple(RunsortCutoff *cutoff, RunsortOrder *order,
+							 const MinimalTupleData *tuple)
+{
+	return rejects(cutoff, order, (NewRow) {.tuple = tuple});
+}
+
+/*
+ * Sift one chunk by the first words of an exact key.  Returns -1 if the codec
+ * is of no use.
+ */
+static int
+sift_by_words(const RunsortCutoff *cutoff, RunsortOrder *order,
+			  const Datum *values, const bool *isnull, int first, int count,
+			  int *kept)
+{
+	RunsortKey *key = &order->keys[0].key;
+	const RunsortColumn *column = order->keys[0].column;
+	uint64 flip = key->ssup.ssup_reverse ? PG_UINT64_MAX : 0;
+	Datum present[CHUNK + 1];
+	uint64 words[CHUNK + 1];
+	RunsortEncoded encoded;
+	Datum limit = cutoff->first_key.value;
+	bool keep_ties;
+	int nkept = 0;
+
+	if (!runsort_key_is_exact(key) || cutoff->first_key.isnull)
+		return -1;
+	present[count] = limit;
+	for (int i = 0; i < count; i++)
+		present[i] = isnull[first + i] ? limit : values[first + i];
+
+	/* One slice may cost as much as the whole, and settle less. */
+	for (int i = 0; column->length == -1 && i < count; i++)
+	{
+		if (unlikely(runsort_toast_is_toasted(column, present[i])))
+			return -1;
+	}
+
+	encoded = key->codec->encode(key, present, count + 1, 0, words);
+	runsort_call_memory_trim(order->call_context);
+	if (encoded == RUNSORT_KEYS_DECLINED)
+		return -1;
+
+	keep_ties = encoded == RUNSORT_KEYS_GO_ON || order->nkeys > 1;
+	for (int i = 0; i < count; i++)
+	{
+		bool beats = (words[i] ^ flip) < (words[count] ^ flip) ||
+					 (keep_ties && words[i] == words[count]);
+
+		kept[nkept] = first + i;
+		nkept += isnull[first + i] ? key->ssup.ssup_nulls_first : beats;
+	}
+	return nkept;
+}
+
+static int
+sift_by_comparator(const RunsortCutoff *cutoff, RunsortOrder *order,
+				   const Datum *values, const bool *isnull, int first,
+				   int count, int *kept)
+{
+	int nkept = 0;
+
+	for (int i = first; i < first + count; i++)
+	{
+		int result = runsort_order_compare_datums(
+			order, order->keys, cutoff->first_key,
+			(NullableDatum) {values[i], isnull[i]});
+
+		if (result > 0 || (result == 0 && order->nkeys > 1))
+			kept[nkept++] = i;
+	}
+	return nkept;
+}
+
+int
+runsort_cutoff_sift(RunsortCutoff *cutoff, RunsortOrder *order,
+					const Datum *values, const bool *isnull, int count,
+					int *kept)
+{
+	int total = 0;
+
+	for (int first = 0; first < count; first += CHUNK)
+	{
+		int length = Min(count - first, CHUNK);
+		int nkept = length == 1 ? -1 :
+								  sift_by_words(cutoff, order, values, isnull,
+												first, length, kept + total);
+
+		if (nkept < 0)
+			nkept = sift_by_comparator(cutoff, order, values, isnull, first,
+									   length, kept + total);
+		total += nkept;
+	}
+	if (total < count)
+		cutoff->streak = 0;
+	return total;
+}

@@ -1,0 +1,288 @@
+/*
+ * packing.c
+ *	  Rows as they lie on tape, without the bytes that only serve speed.
+ *
+ * This keeps temporary files no larger than core's.  A narrow row loses the
+ * places of its NULLs, and the padding of its fixed part.  Most rows have
+ * neither, and stay as they are.  A tuple loses its padding, and has its length
+ * in two bytes, or else in four after two zeros.
+ *
+ * Every piece of a row moves towards the start of the buffer, in either
+ * direction of the work, so that one buffer is enough.
+ */
+#include "postgres.h"
+
+#include "engine/row/packing.h"
+#include "engine/row/row.h"
+
+/* What core writes before a value that it sorts alone. */
+#define DATUM_OVERHEAD sizeof(uint32)
+
+/* One row's two sizes.  Zeros stand for a row that is not all there. */
+typedef struct Sizes
+{
+	Size packed;
+	Size whole;
+} Sizes;
+
+/* Is this a lone column, whose alignment costs more than core's length word? */
+static inline bool
+is_padded(const RunsortLayout *layout)
+{
+	return !layout->variable && runsort_layout_width(layout) == 1 &&
+		   layout->unit > layout->columns->length + DATUM_OVERHEAD;
+}
+
+bool
+runsort_packing_is_needed(const RunsortLayout *layout)
+{
+	for (const RunsortColumn *column = layout->columns;
+		 column < layout->fixed_end; column++)
+	{
+		if (column->has_nulls)
+			return true;
+	}
+	return layout->tuples || is_padded(layout);
+}
+
+/* The size of a narrow row's packed fixed part, or 0 if it stays as it is. */
+static inline Size
+packed_fixed_size(const RunsortLayout *layout, const char *header)
+{
+	Size size = layout->header_size;
+	bool changes = is_padded(layout);
+
+	for (const RunsortColumn *column = layout->columns;
+		 column < layout->fixed_end; column++)
+	{
+		bool isnull = runsort_narrow_is_null(column, header);
+
+		size += isnull ? 0 : column->length;
+		changes |= isnull;
+	}
+	return changes ? size : 0;
+}
+
+static inline Size
+variable_size(const RunsortLayout *layout, Size row_size)
+{
+	return layout->variable ? row_size - layout->fixed_size : 0;
+}
+
+static inline Size
+pack_narrow(const RunsortLayout *layout, char *packed, const char *row,
+			Size size)
+{
+	char *to = packed + layout->header_size;
+
+	memmove(packed, row, layout->header_size);
+	for (const RunsortColumn *column = layout->columns;
+		 column < layout->fixed_end; column++)
+	{
+		if (runsort_narrow_is_null(column, packed))
+			continue;
+		memmove(to, row + column->offset, column->length);
+		to += column->length;
+	}
+	memmove(to, row + layout->fixed_size, variable_size(layout, size));
+	return to + variable_size(layout, size) - packed;
+}
+
+static inline void
+unpack_narrow(const RunsortLayout *layout, char *row, const char *packed,
+			  Size size)
+{
+	const char *from = packed + layout->header_size;
+	char *filled = row + layout->header_size;
+
+	memmove(row, packed, layout->header_size);
+	for (const RunsortColumn *column = layout->columns;
+		 column < layout->fixed_end; column++)
+	{
+		if (runsort_narrow_is_null(column, row))
+			continue;
+		memset(filled, 0, row + column->offset - filled);
+		memmove(row + column->offset, from, column->length);
+		from += column->length;
+		filled = row + column->offset + column->length;
+	}
+	memset(filled, 0, row + size - variable_size(layout, size) - filled);
+	memmove(row + layout->fixed_size, from, variable_size(layout, size));
+}
+
+static inline Sizes
+measure_narrow(const RunsortLayout *layout, const char *packed, Size present)
+{
+	Size fixed_size;
+	Size whole;
+
+	if (present < layout->header_size)
+		return (Sizes) {0};
+	fixed_size = packed_fixed_size(layout, packed);
+	if (fixed_size == 0)
+	{
+		whole = layout->variable ?
+					runsort_row_units_before(layout, packed, packed + present) :
+					1;
+		return (Sizes) {whole * layout->unit, whole * layout->unit};
+	}
+
+	if (layout->variable && runsort_narrow_is_long(packed) &&
+		present < fixed_size + sizeof(uint32))
+		return (Sizes) {0};
+	whole = runsort_narrow_units(layout, packed, fixed_size) * layout->unit;
+	return (Sizes) {fixed_size + variable_size(layout, whole), whole};
+}
+
+static inline Size
+length_size(uint32 length)
+{
+	return sizeof(uint16) + (length > PG_UINT16_MAX ? sizeof(uint32) : 0);
+}
+
+/* Where the bytes that are kept start.  A long length takes the key's place. */
+static inline Size
+kept_offset(uint32 length)
+{
+	return length > PG_UINT16_MAX ? MINIMAL_TUPLE_DATA_OFFSET :
+									RUNSORT_KEY_PLACE_OFFSET;
+}
+
+static inline Size
+packed_tuple_size(uint32 length)
+{
+	return length_size(length) + length - kept_offset(length);
+}
+
+static inline Size
+pack_tuple(char *packed, const char *row)
+{
+	uint32 length = runsort_tuple_of(row)->t_len;
+	uint16 short_length = length > PG_UINT16_MAX ? 0 : length;
+
+	Assert(length_size(length) <= kept_offset(length));
+	memcpy(packed, &short_length, sizeof(short_length));
+	if (short_length == 0)
+		memcpy(packed + sizeof(short_length), &length, sizeof(length));
+	memmove(packed + length_size(length), row + kept_offset(length),
+			length - kept_offset(length));
+	return packed_tuple_size(length);
+}
+
+/* A packed tuple's t_len. */
+static inline uint32
+tuple_length(const char *packed)
+{
+	uint16 short_length;
+	uint32 length;
+
+	memcpy(&short_length, packed, sizeof(short_length));
+	if (likely(short_length != 0))
+		return short_length;
+	memcpy(&length, packed + sizeof(short_length), sizeof(length));
+	return length;
+}
+
+static inline void
+unpack_tuple(char *row, const char *packed)
+{
+	uint32 length = tuple_length(packed);
+
+	memmove(row + kept_offset(length), packed + length_size(length),
+			length - kept_offset(length));
+	memset(row, 0, kept_offset(length));
+	((MinimalTuple) row)->t_len = length;
+	for (Size at = length; at < MAXALIGN(length); at++)
+		row[at] = 0;
+}
+
+static inline Sizes
+measure_tuple(const char *packed, Size present)
+{
+	uint32 length;
+
+	/* Any tuple has more bytes than the longer kind of length. */
+	if (present < length_size(PG_UINT32_MAX))
+		return (Sizes) {0};
+	length = tuple_length(packed);
+	if (unlikely(length < SizeofMinimalTupleHeader))
+		return (Sizes) {0};
+	return (Sizes) {packed_tuple_size(length), MAXALIGN(length)};
+}
+
+static inline Sizes
+measure(const RunsortLayout *layout, const char *packed, Size present)
+{
+	return layout->tuples ? measure_tuple(packed, present) :
+							measure_narrow(layout, packed, present);
+}
+
+Size
+runsort_pack(const RunsortLayout *shape, char *rows, Size size)
+{
+	const RunsortLayout layout = *shape;
+	const char *unmoved = rows; /* rows that stay as they are move together */
+	char *to = rows;
+
+	for (const char *row = rows; row < rows + size;)
+	{
+		Size row_size = runsort_row_size(&layout, row);
+
+		if (layout.tuples)
+			to += pack_tuple(to, row);
+		else if (packed_fixed_size(&layout, row) != 0)
+		{
+			memmove(to, unmoved, row - unmoved);
+			to += row - unmoved;
+			to += pack_narrow(&layout, to, row, row_size);
+		}
+		else
+		{
+			row += row_size;
+			continue;
+		}
+		unmoved = row += row_size;
+	}
+	memmove(to, unmoved, rows + size - unmoved);
+	return to + (rows + size - unmoved) - rows;
+}
+
+RunsortUnpacked
+runsort_unpack(const RunsortLayout *shape, char *rows, Size size, Size room)
+{
+	const RunsortLayout layout = *shape;
+	RunsortUnpacked total = {0};
+	char *from;
+
+	for (;;)
+	{
+		Sizes sizes =
+			measure(&layout, rows + total.consumed, size - total.consumed);
+
+		if (sizes.packed == 0 || sizes.packed > size - total.consumed ||
+			sizes.whole > room - total.produced)
+			break;
+		total.consumed += sizes.packed;
+		total.produced += sizes.whole;
+	}
+	if (total.consumed == total.produced && !layout.tuples)
+		return total;
+
+	/* The rows catch up with their packed bytes just as those run out. */
+	from =
+		memmove(rows + total.produced - total.consumed, rows, total.consumed);
+	for (char *row = rows; row < rows + total.produced;)
+	{
+		Sizes sizes = measure(&layout, from, rows + total.produced - from);
+
+		if (layout.tuples)
+			unpack_tuple(row, from);
+		else if (sizes.packed == sizes.whole)
+			memmove(row, from, sizes.whole);
+		else
+			unpack_narrow(&layout, row, from, sizes.whole);
+		row += sizes.whole;
+		from += sizes.packed;
+	}
+	return total;
+}
