@@ -95,10 +95,19 @@ provide_pgtap() {
 	dpkg -L "postgresql-$DEBIAN_MAJOR-pgtap" | grep -E '/pgtap--[0-9.]+\.sql$'
 }
 
+# provide_locales NAME...: libc's UTF-8 locales, such as cs_CZ.  A server finds
+# only those that were there when it started.
+provide_locales() {
+	local name
+	for name; do
+		! locale -a | grep -x "$name.utf8" >/dev/null || continue
+		install_packages locales
+		as_root localedef -i "$name" -f UTF-8 "$name.UTF-8"
+	done
+}
+
 provide_locale() {
-	! locale -a | grep -x en_US.utf8 >/dev/null || return 0
-	install_packages locales
-	as_root localedef -i en_US -f UTF-8 en_US.UTF-8
+	provide_locales en_US
 }
 
 # What the suites need besides a server.  Debian's Perl test modules, too, serve
