@@ -11,8 +11,21 @@ from typing import get_args
 
 import psycopg
 
-from . import OUT_DIR, BenchError, datasets, profile, report, results, summary, user_sql, workloads
+from . import (
+    OUT_DIR,
+    BenchError,
+    database,
+    datasets,
+    profile,
+    report,
+    results,
+    summary,
+    user_sql,
+    workloads,
+)
 from .cases import Case
+from .hunt import runner as hunt
+from .hunt import statements, workload
 from .runner import Runner
 from .spec import Side
 
@@ -32,6 +45,10 @@ def at_least(least: float, convert: Callable[[str], float]) -> Callable[[str], f
 
 def comma_list(text: str) -> list[str]:
     return text.split(",")
+
+
+def number_list(text: str) -> list[int]:
+    return list(dict.fromkeys(int(at_least(1, int)(each)) for each in comma_list(text)))
 
 
 def side_list(text: str) -> list[str]:
@@ -56,11 +73,14 @@ def expand_presets(argv: list[str]) -> list[str]:
 
 
 def make_parser() -> argparse.ArgumentParser:
-    settings = argparse.ArgumentParser(add_help=False)
-    add = settings.add_argument
-    add("--memory", type=comma_list, metavar="4MB,...", help="work_mem or maintenance_work_mem")
+    server = argparse.ArgumentParser(add_help=False)
+    add = server.add_argument
     add("--set", type=assignment, action="append", default=[], metavar="NAME=VALUE",
         help="a server setting for both sides")  # fmt: skip
+
+    settings = argparse.ArgumentParser(add_help=False, parents=[server])
+    add = settings.add_argument
+    add("--memory", type=comma_list, metavar="4MB,...", help="work_mem or maintenance_work_mem")
 
     selection = argparse.ArgumentParser(add_help=False, parents=[settings])
     add = selection.add_argument
@@ -100,6 +120,12 @@ def make_parser() -> argparse.ArgumentParser:
     sub.add_argument("--commit", action="store_true",
         help="roll nothing back: permits COMMIT, CONCURRENTLY, VACUUM and the like, "
         "and keeps the changes of every execution")  # fmt: skip
+    add = command("hunt", run_hunt, server, timing).add_argument
+    add("--seed", type=at_least(0, int), default=1, help="default 1")
+    add("--workloads", type=at_least(1, int), default=500, help="how many to draw; default 500")
+    add("--only", type=number_list, metavar="17,203", help="just these, and without the screen")
+    add("--scale", type=at_least(1e-6, float), default=1.0, help="multiplies the row counts")
+    add("--print", action="store_true", help="print the workloads as SQL, and run nothing")
     command("list", list_cases, selection)
     command("load", load_data, selection)
     command("profile", run_profile, selection)
@@ -125,13 +151,14 @@ def publish(runs: list[results.Run], markdown: bool = False) -> int:
     measurements = results.latest(runs)
     summary.print_tables(summary.tables(measurements), markdown)
     print(f"Report: {report.write(runs)}")
-    return FINDING if any(m.failed for m in measurements) else 0
+    found = any(m.failed for m in measurements) or summary.slower_twice(measurements)
+    return FINDING if found else 0
 
 
-def measure(cases: list[Case], args: argparse.Namespace) -> int:
+def measure(cases: list[Case], args: argparse.Namespace, kind: type[Runner] = Runner) -> int:
     path = args.output or OUT_DIR / "results" / time.strftime("%Y%m%d-%H%M%S.json")
     plant = None if args.plant is None else Fraction(args.plant).limit_denominator(20)
-    runner = Runner(cases, args.rounds, plant, path)
+    runner = kind(cases, args.rounds, plant, path)
     status = 0
     try:
         runner.measure_all()
@@ -153,6 +180,22 @@ def run_sql(args: argparse.Namespace) -> int:
     """time your SQL files on your database, named by libpq's variables, and roll them back"""
     cases = user_sql.cases(args.files, args.memory, dict(args.set), args.repeat, args.commit)
     return measure(cases, args)
+
+
+def run_hunt(args: argparse.Namespace) -> int:
+    """time workloads drawn at random; the exit status is 1 if one is slower"""
+    if 0 < args.rounds < hunt.MIN_ROUNDS:
+        raise BenchError(f"a hunt needs {hunt.MIN_ROUNDS} rounds or more, or 0 to only check")
+    numbers = args.only or range(1, args.workloads + 1)
+    drawn = [workload.draw(args.seed, number).scaled(args.scale) for number in numbers]
+    if args.print:
+        print(*map(statements.as_file, drawn), sep="\n\n")
+        return 0
+    params = {} if args.scale == 1 else {"scale": f"{args.scale:g}"}
+    cases = [hunt.make_case(each, params, dict(args.set), not args.only) for each in drawn]
+    with database.connect() as connection:
+        connection.execute("CREATE EXTENSION IF NOT EXISTS pg_runsort")
+    return measure(cases, args, hunt.Hunter)
 
 
 def list_cases(args: argparse.Namespace) -> int:

@@ -109,11 +109,14 @@ def explain(case: Case, enabled: bool) -> dict[str, Any]:
         return dict(database.value(connection, f"EXPLAIN (VERBOSE, FORMAT JSON) {case.timed()}")[0])
 
 
-def check_plan(case: Case) -> None:
-    """The planner drops sorts and columns that nothing needs, which would flatter a timing."""
+def check_plan(case: Case) -> set[str]:
+    """The planner drops sorts and columns that nothing needs, which would flatter a timing.
+
+    Returns the types of the plan's nodes, if the case asks for any.
+    """
     wanted = ["Sort"] if case.is_query else case.spec.nodes
     if wanted is None:
-        return
+        return set()
     explained = explain(case, enabled=True)
     if explained != explain(case, enabled=False):
         raise BenchError("the plan, its JIT or its parallelism differs between off and on")
@@ -125,6 +128,7 @@ def check_plan(case: Case) -> None:
         carried = [name for name in nodes["Sort"]["Output"] if not name.startswith("NULL")]
         if len(carried) != len(case.spec.select):
             raise BenchError(f"the sort carries {carried} instead of {case.spec.select}")
+    return set(nodes)
 
 
 class Checker:

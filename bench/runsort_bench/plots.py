@@ -71,7 +71,7 @@ def draw(measurements: list[Measurement]) -> dict[str, bytes]:
     """Every plot, by its title."""
     suites: dict[str, list[tuple[Measurement, Comparison]]] = {}
     for m, c in summary.off_against_on(measurements):
-        if not m.sweep:
+        if not (m.sweep or m.drawn):
             suites.setdefault(m.suite, []).append((m, c))
     with matplotlib.rc_context(STYLE):
         plots = {suite: speedup_plot(suite, compared) for suite, compared in suites.items()}

@@ -36,6 +36,7 @@ class Measurement(BaseModel):
     params: dict[str, str] = {}
     rows: int = 0
     timed: str = ""
+    drawn: str = ""  # describes a workload of a hunt
     settings: dict[str, str] = {}
 
     check: Check | None = None

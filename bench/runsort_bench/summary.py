@@ -15,6 +15,9 @@ YARDSTICKS = ["floor", "duckdb", "duckdb floor", "chdb", "chdb floor"]
 RIVALS = ["duckdb", "chdb"]
 # Cases that differ in these are never averaged together.
 SEPARATE_AXES = ["scale", "planted"]
+SECOND_TIMING = {"timing": "second"}
+SCREENED = "passed the screen"
+WORST_SHOWN = 30
 
 
 def off_against_on(measurements: list[Measurement]) -> list[tuple[Measurement, Comparison]]:
@@ -44,7 +47,8 @@ def one_line(m: Measurement) -> str:
     parts = [f"{side} {duration(median(m.samples[side]))}" for side in m.samples if m.has(side)]
     if m.has("off", "on"):
         parts.append(times(median(m.samples["off"]) / median(m.samples["on"])))
-    return f"{m.name}: {', '.join(filter(None, [*parts, remarks(m)])) or m.check}"
+    line = f"{m.name}: {', '.join(filter(None, [*parts, remarks(m)])) or m.check}"
+    return f"{line}  ({m.drawn})" if m.drawn else line
 
 
 def failures(measurements: list[Measurement]) -> Table:
@@ -53,7 +57,7 @@ def failures(measurements: list[Measurement]) -> Table:
 
 
 def by_verdict(measurements: list[Measurement]) -> list[Table]:
-    compared = off_against_on(measurements)
+    compared = off_against_on([m for m in measurements if not m.drawn])
     return [
         Table(
             verdict.capitalize(),
@@ -68,6 +72,40 @@ def by_verdict(measurements: list[Measurement]) -> list[Table]:
     ]
 
 
+def is_second_timing(m: Measurement) -> bool:
+    return SECOND_TIMING.items() <= m.params.items()
+
+
+def slower_twice(measurements: list[Measurement]) -> list[Measurement]:
+    """A hunt's findings.  Only a workload that came out slower has a second timing."""
+    compared = off_against_on([m for m in measurements if is_second_timing(m)])
+    return [m for m, c in compared if c.verdict == Verdict.SLOWER]
+
+
+def worst_first(measurements: list[Measurement]) -> Table:
+    """A hunt's lowest speed-ups, and any other workload that came out slower."""
+    compared = off_against_on([m for m in measurements if m.drawn])
+    second = {m.workload: c for m, c in compared if is_second_timing(m)}
+    first = [(m, c) for m, c in compared if not is_second_timing(m)]
+    rows = []
+    for rank, (m, c) in enumerate(sorted(first, key=lambda pair: pair[1].speedup)):
+        if rank < WORST_SHOWN or c.verdict == Verdict.SLOWER:
+            again = second.get(m.workload)
+            outcome = f"{times(again.speedup)} {again.verdict}" if again else ""
+            cells = [duration(c.before), duration(c.after), times(c.speedup)]
+            rows.append([m.name, *cells, verdict_name(m, c), outcome, m.drawn])
+
+    slower = sum(c.verdict == Verdict.SLOWER for _, c in first)
+    twice = ",".join(m.workload.rpartition("/")[2] for m in slower_twice(measurements))
+    note = f"Of {len(first)} workloads, {slower} came out slower.  Slower twice: {twice or 'none'}."
+    headers = ["case", "off", "on", "speed-up", "verdict", "second timing", "workload"]
+    return Table("Worst first", headers, rows, [note])
+
+
+def verdict_name(m: Measurement, c: Comparison) -> str:
+    return SCREENED if m.drawn and c.verdict == Verdict.TOO_FEW else c.verdict
+
+
 def means(measurements: list[Measurement]) -> Table:
     groups: dict[tuple[str, int, str], list[tuple[Measurement, Comparison]]] = {}
     for m, c in off_against_on(measurements):
@@ -77,14 +115,14 @@ def means(measurements: list[Measurement]) -> Table:
 
     rows = []
     for (_, _, name), members in sorted(groups.items(), key=lambda item: item[0][:2]):
-        verdicts = Counter(c.verdict for _, c in members)
+        verdicts = Counter(verdict_name(m, c) for m, c in members)
         worst, worst_comparison = min(members, key=lambda member: member[1].speedup)
         own = {axis: value for axis, value in worst.params.items() if f" {axis}=" not in name}
         rows.append(
             [
                 name,
                 f"{geometric_mean(c.speedup for _, c in members):.3f}x",
-                ", ".join(f"{verdicts[v]} {v}" for v in Verdict if verdicts[v]),
+                ", ".join(f"{verdicts[v]} {v}" for v in [*Verdict, SCREENED] if verdicts[v]),
                 f"{times(worst_comparison.speedup)} {case_name(worst.workload, own)}",
             ]
         )
@@ -138,6 +176,7 @@ def tables(measurements: list[Measurement]) -> list[Table]:
     """From the details to the headlines, which a terminal then leaves in view."""
     found = [
         *by_verdict(measurements),
+        worst_first(measurements),
         intervals(measurements),
         yardsticks(measurements),
         *(sweep.table() for sweep in sweeps.collect(measurements)),
