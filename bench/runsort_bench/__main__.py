@@ -151,7 +151,7 @@ def publish(runs: list[results.Run], markdown: bool = False) -> int:
     measurements = results.latest(runs)
     summary.print_tables(summary.tables(measurements), markdown)
     print(f"Report: {report.write(runs)}")
-    found = any(m.failed for m in measurements) or summary.slower_twice(measurements)
+    found = any(m.failed for m in measurements) or summary.confirmed_losses(measurements)
     return FINDING if found else 0
 
 

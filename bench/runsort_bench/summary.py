@@ -76,28 +76,31 @@ def is_second_timing(m: Measurement) -> bool:
     return SECOND_TIMING.items() <= m.params.items()
 
 
-def slower_twice(measurements: list[Measurement]) -> list[Measurement]:
-    """A hunt's findings.  Only a workload that came out slower has a second timing."""
+def confirmed_losses(measurements: list[Measurement]) -> list[Measurement]:
+    """A hunt's findings.  Only a workload that looked slower has a second timing."""
     compared = off_against_on([m for m in measurements if is_second_timing(m)])
     return [m for m, c in compared if c.verdict == Verdict.SLOWER]
 
 
 def worst_first(measurements: list[Measurement]) -> Table:
-    """A hunt's lowest speed-ups, and any other workload that came out slower."""
+    """A hunt's lowest speed-ups, and any other workload that looked slower."""
     compared = off_against_on([m for m in measurements if m.drawn])
     second = {m.workload: c for m, c in compared if is_second_timing(m)}
     first = [(m, c) for m, c in compared if not is_second_timing(m)]
     rows = []
     for rank, (m, c) in enumerate(sorted(first, key=lambda pair: pair[1].speedup)):
-        if rank < WORST_SHOWN or c.verdict == Verdict.SLOWER:
+        if rank < WORST_SHOWN or c.verdict == Verdict.SLOWER or m.workload in second:
             again = second.get(m.workload)
             outcome = f"{times(again.speedup)} {again.verdict}" if again else ""
             cells = [duration(c.before), duration(c.after), times(c.speedup)]
             rows.append([m.name, *cells, verdict_name(m, c), outcome, m.drawn])
 
     slower = sum(c.verdict == Verdict.SLOWER for _, c in first)
-    twice = ",".join(m.workload.rpartition("/")[2] for m in slower_twice(measurements))
-    note = f"Of {len(first)} workloads, {slower} came out slower.  Slower twice: {twice or 'none'}."
+    lost = ",".join(m.workload.rpartition("/")[2] for m in confirmed_losses(measurements))
+    note = (
+        f"Of {len(first)} workloads, {slower} came out slower and {len(second)} were timed again.  "
+        f"Slower in the second timing: {lost or 'none'}."
+    )
     headers = ["case", "off", "on", "speed-up", "verdict", "second timing", "workload"]
     return Table("Worst first", headers, rows, [note])
 

@@ -76,7 +76,7 @@ def test_only_a_repeated_loss_is_a_finding(
     measurements.append(timed(3, again, summary.SECOND_TIMING))
     table = summary.worst_first(measurements)
     assert [row[0] for row in table.rows] == ["hunt-1/3", "hunt-1/1", "hunt-1/2"]
-    assert table.notes[0].endswith(f"Slower twice: {found}.")
+    assert table.notes[0].endswith(f"second timing: {found}.")
 
     monkeypatch.setattr(report, "write", lambda runs: tmp_path)
     results.save(Run(environment={}, measurements=measurements), tmp_path / "hunt.json")

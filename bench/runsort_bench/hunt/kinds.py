@@ -23,8 +23,8 @@ def dice(salt: int, sides: int) -> str:
     return f"dice({{n}}, {salt}, {sides})"
 
 
-def word(salt: int) -> str:
-    return f"(vocabulary() ->> {dice(salt, VOCABULARY_SIZE)}::int4)"
+def word(salt: int, words: str = "vocabulary") -> str:
+    return f"({words}() ->> {dice(salt, VOCABULARY_SIZE)}::int4)"
 
 
 def several(aggregate: str, least: int, most: int) -> str:
@@ -40,7 +40,7 @@ def text(value: str) -> str:
 NTH_WORD = f"vocabulary() ->> dice({{n}}, i, {VOCABULARY_SIZE})::int4"
 PROSE = f"string_agg({NTH_WORD}, '{{space}}')"
 COMPOUND = f"{word(1)} || {word(2)}"
-NAME = f"initcap({word(1)} COLLATE language) || '{{space}}' || initcap({word(2)} COLLATE language)"
+NAME = f"{word(1, 'names')} || '{{space}}' || {word(2, 'names')}"
 PREFIX = " || '/' || ".join(f"(vocabulary() ->> {n})" for n in range(5))
 MOMENT = f"'2015-01-01' + {dice(1, 3 * 10**11)} * interval '1 ms'"
 
@@ -56,13 +56,14 @@ KINDS = {
         distinct=10**4),
     "timestamptz": Kind(f"timestamptz {MOMENT}", "date_trunc('day', {c})", 8, 0.3, 0.01, 4, 5),
     "interval": Kind(f"{dice(1, 10**7)} * interval '1 s'", "-{c}", 16, 0.3, 0.03, 0.5, 0.5),
-    "uuid": Kind("md5({n}::text)::uuid", "{c}::text", 16, 0.7, 0.015, 2, 2),
+    "uuid": Kind(f"encode(int8send({dice(1, 2**62)}) || int8send({dice(2, 2**62)}), 'hex')::uuid",
+        "{c}::text", 16, 0.4, 0.015, 2, 2),
     "inet": Kind(f"inet '0.0.0.0' + {dice(1, 2**32)}", "host({c})", 7, 0.3, 0.02, 0.5, 0.5),
     "bytea": Kind("sha256(int8send({n}))", "length({c})", 33, 0.6, 0.02, 0.5, 0.5),
     "enum": Kind("(labels())[1 + dice({n}, 1, {labels})]", "{c}::text", 4, 0.2,
         0.04, 3, 2),
     "word": Kind(text(COMPOUND), "upper({c})", 16, 0.3, 0.2, 10, 8),
-    "name": Kind(text(f"({NAME})::varchar(80)"), "lower({c})", 18, 1.2, 0.2, 7, 3),
+    "name": Kind(text(f"({NAME})::varchar(80)"), "lower({c})", 18, 0.4, 0.2, 7, 3),
     "char": Kind(text(f"({COMPOUND})::char(16)"), "length({c})", 22, 0.4, 0.25, 1, 1),
     "numbered": Kind(text(f"(vocabulary() ->> {dice(1, 8)}::int4) || '-' || {dice(2, 10**6)}"),
         "{c} || '.'", 16, 0.3, 0.3, 3, 1),
@@ -70,7 +71,7 @@ KINDS = {
     "sentence": Kind(text(several(PROSE, 2, 16)), "left({c}, 10)", 80, 3, 0.25, 4, 2),
     "long text": Kind(text(several(PROSE, 40, 120)), "length({c})", 700, 16, 0.4, 1.5, 0.2),
     "toasted text": Kind(text(several(PROSE, 500, 1500)), "left({c}, 10)", 9000, 400, 20, 1.5, 0.1),
-    "citext": Kind(text(f"({NAME})::citext"), "{c}::text", 18, 1.2, 0.7, 3, 0.5),
+    "citext": Kind(text(f"({NAME})::citext"), "{c}::text", 18, 0.5, 0.7, 3, 0.5),
     "int4[]": Kind(several("array_agg(dice({n}, i, i * i * 8)::int4)", 2, 8), "{c}[1]", 44, 2,
         0.12, 2, 1),
     "text[]": Kind(text(several(f"array_agg({NTH_WORD})", 2, 4)), "cardinality({c})", 60, 2.5,

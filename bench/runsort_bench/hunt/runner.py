@@ -23,7 +23,11 @@ SCREEN_ROUNDS = 3
 # How far stock's best timing must exceed our median for the screen to pass a workload.
 CLEARLY_FASTER = 1.15
 # A timing repeats its statement until it lasts about this long.
-TIMING_SECONDS = 0.008
+TIMING_SECONDS = 0.003
+# A round cuts a short workload's time into this many turns a side, to even out the noise.
+MAX_SLICES = 3
+# A lower speed-up earns a second timing even if the first was too unstable to show a loss.
+SUSPICIOUS = 0.9
 
 
 @dataclass
@@ -81,7 +85,8 @@ def rehearse(case: DrawnCase, enabled: bool) -> float:
     """Proves that the timed statement itself uses the engine, and returns its rough seconds."""
     with database.connect(case.settings(enabled)) as connection:
         timings: list[float] = []
-        while sum(timings[1:]) < TIMING_SECONDS / 2 and sum(timings) < 4 * TIMING_SECONDS:
+        # The first execution fills the caches, which matters only to a short one.
+        while sum(timings[1:]) < TIMING_SECONDS and sum(timings) < 10 * TIMING_SECONDS:
             start = time.perf_counter()
             connection.execute(case.timed())
             timings.append(time.perf_counter() - start)
@@ -100,14 +105,16 @@ class Hunter(Runner):
         """Among hundreds of tests some fail by chance, so each loss is put to a second one."""
         super().measure_all()
         compared = summary.off_against_on(self.run.measurements)
-        slower = {m.workload for m, c in compared if c.verdict == Verdict.SLOWER}
+        suspects = {
+            m.workload for m, c in compared if c.verdict == Verdict.SLOWER or c.speedup < SUSPICIOUS
+        }
         self.groups = [
             [replace(case, params=case.params | summary.SECOND_TIMING)]
             for (case,) in self.groups
-            if case.workload in slower
+            if case.workload in suspects
         ]
         if self.groups:
-            print(f"\nTiming again the {len(self.groups)} that came out slower.")
+            print(f"\nTiming again the {len(self.groups)} that looked slower.")
             super().measure_all()
 
     def measure(
@@ -129,18 +136,18 @@ class Hunter(Runner):
             seconds = rehearse(case, self.enabled)
             if m.failed or not self.rounds:
                 return
-            if case.screen and not again:
-                self.time(case, m, SCREEN_ROUNDS, seconds)
-                if clearly_faster(m):
-                    return
-                seconds = min(map(median, m.samples.values()))
-            self.time(case, m, self.rounds * 2 if again else self.rounds, seconds)
+            self.time(case, m, SCREEN_ROUNDS, 1, seconds)
+            if case.screen and not again and clearly_faster(m):
+                return
+            seconds = min(map(median, m.samples.values()))
+            slices = min(MAX_SLICES, math.ceil(MAX_SLICES * TIMING_SECONDS / seconds))
+            self.time(case, m, self.rounds * 2 if again else self.rounds, slices, seconds)
 
-    def time(self, case: DrawnCase, m: Measurement, rounds: int, seconds: float) -> None:
+    def time(self, case: Case, m: Measurement, rounds: int, slices: int, seconds: float) -> None:
         """Replaces any earlier timings, which would bias the test that they led to."""
         m.repeat, m.samples = math.ceil(TIMING_SECONDS / seconds), {}
         case.spec = case.spec.model_copy(update={"repeat": m.repeat})
         # A new backend faults in each shared buffer that it touches first.
         warm_up = [database.apply_settings(case.settings(False)), "SELECT count(*) FROM t"]
         slots = self.slots(case, m)
-        pgbench.measure(slots, rounds, 1, case.spec.prepared, warm_up, lambda share: None)
+        pgbench.measure(slots, rounds, slices, case.spec.prepared, warm_up, lambda share: None)

@@ -81,6 +81,11 @@ def constant(name: str, type_name: str, value: str) -> str:
     )
 
 
+def word_list(name: str, words: list[str]) -> str:
+    """A jsonb array, unlike a text array, is indexed in constant time."""
+    return constant(name, "jsonb", f"{sql.quote(json.dumps(words, ensure_ascii=False))}::jsonb")
+
+
 def types(w: Workload) -> list[str]:
     kinds = {column.kind for column in w.columns}
     found = []
@@ -147,13 +152,16 @@ def spi_function(w: Workload) -> str:
 def set_up(w: Workload) -> list[str]:
     """Stock loads the rows, to be neutral."""
     loading = {"work_mem": "256MB", "timezone": "UTC", "pg_runsort.enabled": "off"}
-    words = json.dumps(vocabulary(w.language), ensure_ascii=False)
+    # ANALYZE sorts a sample of every column, which by default takes longer than all the rest.
+    loading["default_statistics_target"] = "5"
+    words = vocabulary(w.language)
     return [
         f"CREATE SCHEMA {schema(w)}",
         *set_commands(settings(w) | SERIAL | loading),
         f"CREATE COLLATION language {collation(w)}",
         DICE,
-        constant("vocabulary", "jsonb", f"{sql.quote(words)}::jsonb"),
+        word_list("vocabulary", words),
+        word_list("names", [word.capitalize() for word in words]),
         *types(w),
         create_table(w),
         "VACUUM (FREEZE, ANALYZE) t",

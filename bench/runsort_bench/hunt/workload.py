@@ -239,7 +239,7 @@ def estimated_seconds(w: Workload) -> float:
     def handling(columns: list[Column]) -> float:
         toasting = 4 if row_bytes > TOAST_THRESHOLD else 0
         return sum(
-            0.03 + share * (make + toasting * (width > MAX_INLINE_VALUE))
+            0.05 + share * (make + toasting * (width > MAX_INLINE_VALUE))
             for share, width, make in present(columns)
         )
 
