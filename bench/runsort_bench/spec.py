@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 Side = Literal["off", "on", "floor", "duckdb", "chdb"]
 Form = Literal["plain", "aggregate", "index", "script", "command"]
@@ -65,6 +65,12 @@ class Spec(BaseModel):
     means: list[list[str]] = [[]]  # the sets of axes by which to take them
     sweep: str = ""  # the axis to plot
     intervals: bool = False
+
+    @field_validator("select", mode="before")
+    @classmethod
+    def split_names(cls, value: object) -> object:
+        """A template can make a long list of plain names only as one string."""
+        return value.split(", ") if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def has_what_its_form_needs(self) -> Self:
