@@ -14,7 +14,7 @@ from ..cases import Case
 from ..results import Check, Measurement
 from ..runner import Runner
 from ..spec import Spec
-from ..stats import Verdict
+from ..stats import MIN_SECONDS, Verdict
 from . import statements
 from .workload import Consumer, Workload
 
@@ -139,9 +139,13 @@ class Hunter(Runner):
             self.time(case, m, SCREEN_ROUNDS, 1, seconds)
             if case.screen and not again and clearly_faster(m):
                 return
-            seconds = min(map(median, m.samples.values()))
-            slices = min(MAX_SLICES, math.ceil(MAX_SLICES * TIMING_SECONDS / seconds))
-            self.time(case, m, self.rounds * 2 if again else self.rounds, slices, seconds)
+            while True:
+                seconds = min(map(median, m.samples.values()))
+                slices = min(MAX_SLICES, math.ceil(MAX_SLICES * TIMING_SECONDS / seconds))
+                self.time(case, m, self.rounds * 2 if again else self.rounds, slices, seconds)
+                # A disturbed screen leads to too few repetitions.
+                if max(map(median, m.samples.values())) * m.repeat >= MIN_SECONDS:
+                    return
 
     def time(self, case: Case, m: Measurement, rounds: int, slices: int, seconds: float) -> None:
         """Replaces any earlier timings, which would bias the test that they led to."""

@@ -135,7 +135,7 @@ class Workload:
             f"{self.rows} x {len(self.columns)} by {keys}",
             collated and f"{self.language}, {self.collation}",
             f"{self.input} input",
-            "SELECT *" if star else f"{len(self.outputs)} {self.select}",
+            "SELECT *" if star else f"SELECT {self.select} ({len(self.outputs)})",
             self.filter and f"WHERE {self.filter.percent}%",
             self.limit and f"LIMIT {self.limit}",
             self.offset and f"OFFSET {self.offset}",
