@@ -65,7 +65,7 @@ materialize(RunsortOutput *output)
 		output->frame_space, (int64) (frame_size / output->layout->unit));
 	runsort_arena_truncate(list->arena, 0);
 	runsort_arena_replace(list->arena, needed);
-	runsort_arena_note_use(list->arena, list->arena->base + needed);
+	(void) runsort_arena_note_use(list->arena, list->arena->base + needed);
 	load_frame(output, output->first_frame);
 }
 

@@ -62,7 +62,8 @@ runsort_create(RunsortRowForm form, TupleDesc desc, const RunsortKeyDef *keys,
 		sort->own_order.nkeys--;
 
 	sort->job.context = context;
-	sort->toast.parent = context;
+	sort->toast =
+		(RunsortToast) {context, &sort->job.options, &sort->job.stats};
 	sort->arena.job = &sort->job;
 	runsort_run_list_init(&sort->list, &sort->arena, &sort->own_order, order);
 

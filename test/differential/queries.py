@@ -173,7 +173,8 @@ def random_parts(rng: Random, table: Table) -> Parts:
     names = ", ".join(column.name for column in columns)
 
     # Concatenation puts a toasted value into the sorted row in full.
-    output = rng.choice((names, f"{names}, id", "id", "*", "id, payload || '.'"))
+    some = ", ".join(["id", *rng.sample(table.fillers, len(table.fillers) * 3 // 4)])
+    output = rng.choice((names, f"{names}, id", "id", "*", "*", some, "id, payload || '.'"))
     return Parts(rng, table, output, ", ".join(random_key(rng, column) for column in columns))
 
 

@@ -73,7 +73,7 @@ SELECT check_zeros(format('%s COLLATE %I', type, collname))
 FROM unnest('{text,bpchar}'::text[]) type, pg_collation
 WHERE collname IN ('C', 'en_US', 'en-x-icu');
 
--- Values that agree for thousands of words are fetched only a few times each.
+-- Values that agree for thousands of words are fetched once each.
 CREATE FUNCTION check_fetches(type text, value text) RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
   toast oid;
@@ -84,7 +84,8 @@ BEGIN
   toast := indexrelid FROM pg_index, pg_class c WHERE c.oid = 'odd'::regclass AND indrelid = reltoastrelid;
   before := pg_stat_get_xact_numscans(toast);
   PERFORM sorted('SELECT * FROM odd ORDER BY v', '4MB');
-  RETURN NEXT ok(pg_stat_get_xact_numscans(toast) - before BETWEEN 50 AND 50 * 30, 'fetches of ' || value);
+  RETURN NEXT is(pg_stat_get_xact_numscans(toast) - before, count(*), 'fetches of ' || value)
+    FROM odd WHERE pg_column_size(v) > 2000;
   ALTER TABLE odd ALTER v SET STORAGE MAIN;
   RETURN QUERY SELECT check_odd(value);
   DROP TABLE odd;

@@ -622,7 +622,7 @@ runsort_order_sort(RunsortOrder *order, RunsortBatch *batch, Size from, Size to,
 
 	Assert(from <= to && to <= batch->count);
 	check_stack_depth();
-	runsort_toast_begin(order->toast, batch->count, scratch.spare_memory);
+	runsort_toast_begin(order->toast, batch->count, scratch.memory_held);
 	runsort_span_sort(&sorting, (RunsortSpan) {batch->entries, batch->count});
 	runsort_toast_end(order->toast);
 }

@@ -25,7 +25,7 @@ typedef struct RunsortScratch
 {
 	uint64 *words;
 	Size length;
-	Size spare_memory; /* bytes that the sort may allocate besides */
+	int64 memory_held; /* by the whole sort, which may have more to spare */
 } RunsortScratch;
 
 extern void runsort_kernel_sort(RunsortEntry *entries, Size count,

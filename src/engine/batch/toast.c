@@ -35,9 +35,6 @@
 /* Under ICU, no character sorts after U+FFFF. */
 static const char last_character[] = "\xEF\xBF\xBF";
 
-/* Even a sort with no memory to spare gets this much. */
-#define MIN_MEMORY ((Size) 2 * ALLOCSET_DEFAULT_INITSIZE)
-
 typedef struct Copy
 {
 	Datum stored;
@@ -83,9 +80,10 @@ varlena_of(Datum value)
 static void
 start_copying(RunsortToast *toast)
 {
+	int64 limit = toast->options->memory_kb * INT64CONST(1024);
 	Size chunk;
 
-	toast->memory = Max(toast->memory, MIN_MEMORY);
+	toast->memory = Max(limit - toast->memory_held, 0);
 	chunk = Max(toast->memory / 4 / toast->rows, MIN_HEAD_CHUNK);
 	toast->head_size =
 		pg_prevpower2_size_t(Min(chunk, MAX_HEAD_CHUNK)) - VARHDRSZ;
@@ -94,6 +92,18 @@ start_copying(RunsortToast *toast)
 	toast->context = AllocSetContextCreate(toast->parent, "pg_runsort toast",
 										   RUNSORT_CONTEXT_SIZES);
 	toast->copies = copies_create(toast->context, 16, NULL);
+}
+
+/* Like a comparator's own copies, the recent values are beyond the limit. */
+void
+runsort_toast_drop_copies(RunsortToast *toast)
+{
+	int64 used = (int64) Min(toast->context->mem_allocated, toast->memory);
+
+	toast->stats->peak_memory =
+		Max(toast->stats->peak_memory, toast->memory_held + used);
+	MemoryContextDelete(toast->context);
+	toast->context = NULL;
 }
 
 /* Is there room for one more copy, of this size? */
@@ -289,7 +299,7 @@ runsort_toast_compare(RunsortToast *toast, RunsortKey *key, bool has_heads,
 {
 	Copy pair[2] = {{.stored = a}, {.stored = b}};
 
-	if (!toast->in_batch)
+	if (toast->rows == 0)
 		return compare(key, a, b);
 
 	for (Copy *copy = pair; copy < pair + 2; copy++)

@@ -5,6 +5,7 @@
 #ifndef RUNSORT_BATCH_TOAST_H
 #define RUNSORT_BATCH_TOAST_H
 
+#include "engine/options.h"
 #include "engine/row/column.h"
 #include "key/bytes.h"
 
@@ -15,40 +16,45 @@ typedef struct RunsortFetched
 	struct varlena *whole;
 } RunsortFetched;
 
-/* Set "parent" and zero the rest. */
+/* Set the first three fields and zero the rest. */
 typedef struct RunsortToast
 {
 	MemoryContext parent;
+	const RunsortOptions *options;
+	RunsortStats *stats;
+
+	/* Of the batch being sorted, if there is one. */
+	Size rows; /* or else 0 */
+	int64 memory_held;
+
 	MemoryContext context; /* NULL until the batch has a toasted key */
 	struct copies_hash *copies;
-	bool in_batch;
 	Size memory;			  /* that the copies may take */
-	Size rows;				  /* of the batch */
 	Size head_size;			  /* the most bytes of a value that its head has */
-	int brackets_left;		  /* how many more may fail than have been proved */
+	int brackets_left;		  /* how many more may fail before we stop trying */
 	RunsortFetched recent[2]; /* that there was no room for; newest first */
 } RunsortToast;
+
+extern void runsort_toast_drop_copies(RunsortToast *toast);
 
 /* Can a value of this key be cut short, to leave a head of the same type? */
 extern bool runsort_toast_has_heads(const RunsortKeyDef *def);
 
 /* Between these calls no row may move, as values are known by address. */
 static inline void
-runsort_toast_begin(RunsortToast *toast, Size rows, Size memory)
+runsort_toast_begin(RunsortToast *toast, Size rows, int64 memory_held)
 {
 	Assert(toast->context == NULL);
-	toast->in_batch = true;
 	toast->rows = rows;
-	toast->memory = memory;
+	toast->memory_held = memory_held;
 }
 
 static inline void
 runsort_toast_end(RunsortToast *toast)
 {
 	if (unlikely(toast->context != NULL))
-		MemoryContextDelete(toast->context);
-	toast->context = NULL;
-	toast->in_batch = false;
+		runsort_toast_drop_copies(toast);
+	toast->rows = 0;
 }
 
 static inline bool

@@ -84,8 +84,8 @@ runsort_pass_begin(RunsortMerge *merge, RunsortRunList *list,
 	runsort_merge_begin(merge,
 						list->has_streams ? list->whole_order : list->own_order,
 						&plan, runsort_rows_wanted(list->job, PG_INT64_MAX));
-	runsort_arena_note_use(list->arena, space + merge->pool.size);
-	merge->pool.scratch.spare_memory = runsort_arena_spare(list->arena, space);
+	merge->pool.scratch.memory_held =
+		runsort_arena_note_use(list->arena, space + merge->pool.size);
 	list->job->stats.fan_in = Max(list->job->stats.fan_in, stretch.count);
 	list->job->stats.pool_fill = merge->pool.fill;
 	for (int i = 0; i < stretch.count; i++)

@@ -215,18 +215,11 @@ runsort_arena_replace(RunsortArena *arena, Size size)
 	resize(arena, size);
 }
 
-/* What the limit leaves, if the arena is used no further than "end". */
-Size
-runsort_arena_spare(const RunsortArena *arena, const void *end)
-{
-	Size used =
-		Max(arena->most_used, (Size) ((const char *) end - arena->base));
-
-	return Max(arena->job->budget.arena, used) - used;
-}
-
-/* Record that the arena has been used up to "end", and all else allocated. */
-void
+/*
+ * Record that the arena has been used up to "end", and all else allocated.
+ * Returns the sum.
+ */
+int64
 runsort_arena_note_use(RunsortArena *arena, const void *end)
 {
 	Size used =
@@ -238,4 +231,5 @@ runsort_arena_note_use(RunsortArena *arena, const void *end)
 	arena->most_used = used;
 	arena->job->stats.peak_memory =
 		Max(arena->job->stats.peak_memory, (int64) (used + others));
+	return (int64) (used + others);
 }

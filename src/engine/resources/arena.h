@@ -31,8 +31,7 @@ extern Size runsort_arena_limit(const RunsortArena *arena);
 extern bool runsort_arena_grow(RunsortArena *arena, Size size);
 extern void runsort_arena_shrink(RunsortArena *arena, const char *end);
 extern void runsort_arena_replace(RunsortArena *arena, Size size);
-extern Size runsort_arena_spare(const RunsortArena *arena, const void *end);
-extern void runsort_arena_note_use(RunsortArena *arena, const void *end);
+extern int64 runsort_arena_note_use(RunsortArena *arena, const void *end);
 
 /* The memory that rows and their entries take. */
 static inline Size

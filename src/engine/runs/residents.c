@@ -37,8 +37,8 @@ runsort_resident_sort(RunsortRunList *list, const RunsortRun *run,
 	if (run->bytes < (Size) run->rows * WIDE_ROW)
 		scratch.length = Min(scratch.length, CHEAP_SCRATCH_WORDS);
 
-	scratch.spare_memory =
-		runsort_arena_spare(arena, scratch.words + scratch.length);
+	scratch.memory_held =
+		runsort_arena_note_use(arena, scratch.words + scratch.length);
 
 	runsort_batch_list(&batch, &order->layout,
 					   arena->base + run->in.memory.offset, run->bytes,
@@ -46,7 +46,7 @@ runsort_resident_sort(RunsortRunList *list, const RunsortRun *run,
 	Assert(batch.count == (Size) run->rows);
 	runsort_order_sort(order, &batch, from, to, scratch);
 
-	runsort_arena_note_use(arena, scratch.words + scratch.length);
+	(void) runsort_arena_note_use(arena, scratch.words);
 	MemoryContextReset(order->call_context);
 	batch.count = to;
 	return batch;
