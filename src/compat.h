@@ -249,6 +249,12 @@ runsort_agg_needs_sort(AggStatePerTrans trans)
 #endif
 }
 
+#if PG_VERSION_NUM >= 160000
+#define RUNSORT_AGGREF_IS_PRESORTED(aggref) ((aggref)->aggpresorted)
+#else
+#define RUNSORT_AGGREF_IS_PRESORTED(aggref) false
+#endif
+
 /* Have core neither sort a transition state's input nor drop its duplicates. */
 static inline void
 runsort_agg_forgo_sort(AggStatePerTrans trans)

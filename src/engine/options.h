@@ -16,8 +16,9 @@
 /* How a sort holds its rows. */
 typedef enum RunsortRowForm
 {
-	RUNSORT_NARROW_ROWS, /* smallest, but every column costs time */
-	RUNSORT_TUPLE_ROWS,	 /* as minimal tuples, which only cost their bytes */
+	RUNSORT_NARROW_ROWS,   /* smallest, but every column costs time */
+	RUNSORT_FORMED_TUPLES, /* as minimal tuples, which only cost their bytes */
+	RUNSORT_GIVEN_TUPLES,  /* likewise, and none will be put as values */
 } RunsortRowForm;
 
 /* A minimal tuple, or a heap tuple seen as one: its t_len is not read. */

@@ -19,6 +19,7 @@ typedef enum Phase
 struct Runsort
 {
 	Phase phase;
+	RunsortRowForm form;
 	RunsortJob job;
 	RunsortInput input;
 	RunsortArena arena;
@@ -61,6 +62,7 @@ runsort_create(RunsortRowForm form, TupleDesc desc, const RunsortKeyDef *keys,
 	while (keys[sort->own_order.nkeys - 1].presorted)
 		sort->own_order.nkeys--;
 
+	sort->form = form;
 	sort->job.context = context;
 	sort->toast =
 		(RunsortToast) {context, &sort->job.options, &sort->job.stats};
@@ -104,6 +106,12 @@ runsort_distrust_codecs(Runsort *sort)
 	return proved;
 }
 
+RunsortRowForm
+runsort_form(const Runsort *sort)
+{
+	return sort->form;
+}
+
 RunsortKey *
 runsort_key(Runsort *sort, int number)
 {
@@ -139,7 +147,7 @@ runsort_begin(Runsort *sort, const RunsortOptions *options)
 void
 runsort_put(Runsort *sort, const Datum *values, const bool *isnull)
 {
-	Assert(sort->phase == PHASE_TAKING);
+	Assert(sort->phase == PHASE_TAKING && sort->form != RUNSORT_GIVEN_TUPLES);
 	runsort_input_put(&sort->input, values, isnull);
 }
 
@@ -147,14 +155,14 @@ void
 runsort_put_many(Runsort *sort, const Datum *values, const bool *isnull,
 				 int count)
 {
-	Assert(sort->phase == PHASE_TAKING);
+	Assert(sort->phase == PHASE_TAKING && sort->form != RUNSORT_GIVEN_TUPLES);
 	runsort_input_put_many(&sort->input, values, isnull, count);
 }
 
 void
 runsort_put_tuple(Runsort *sort, RunsortTuple tuple)
 {
-	Assert(sort->phase == PHASE_TAKING && sort->order.layout.tuples);
+	Assert(sort->phase == PHASE_TAKING && sort->form != RUNSORT_NARROW_ROWS);
 	runsort_input_put_tuple(&sort->input, tuple);
 }
 

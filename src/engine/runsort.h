@@ -39,6 +39,8 @@ extern void runsort_destroy(Runsort *sort);
  */
 extern int runsort_distrust_codecs(Runsort *sort);
 
+extern RunsortRowForm runsort_form(const Runsort *sort);
+
 /* One of the sort's keys, for its comparator. */
 extern RunsortKey *runsort_key(Runsort *sort, int number);
 
@@ -56,7 +58,7 @@ extern void runsort_put(Runsort *sort, const Datum *values, const bool *isnull);
 extern void runsort_put_many(Runsort *sort, const Datum *values,
 							 const bool *isnull, int count);
 
-/* For RUNSORT_TUPLE_ROWS.  Columns that the tuple lacks are taken for NULL. */
+/* Not for narrow rows.  Columns that the tuple lacks are taken for NULL. */
 extern void runsort_put_tuple(Runsort *sort, RunsortTuple tuple);
 
 /*

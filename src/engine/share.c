@@ -2,8 +2,8 @@
  * share.c
  *	  Passing one process's sorted rows to another, for a parallel sort.
  *
- * A stream has a header, a flag for each column that says whether it has NULLs,
- * and the rows.  Only the same build of the library can read it.
+ * A stream has a header, flags that say which columns have NULLs, and the
+ * rows.  Only the same build of the library can read it.
  */
 #include "postgres.h"
 
@@ -16,7 +16,21 @@ typedef struct Header
 {
 	RunsortRun run;
 	RunsortStats stats;
+	bool tuples;
 } Header;
+
+/* Of tuples, only the keys' NULLs are noted. */
+static inline int
+count_flags(const RunsortLayout *layout)
+{
+	return layout->tuples ? layout->nkeys : (int) runsort_layout_width(layout);
+}
+
+static inline bool *
+flag(const RunsortLayout *layout, int i)
+{
+	return &(layout->tuples ? layout->keys[i] : &layout->columns[i])->has_nulls;
+}
 
 void
 runsort_share_send(RunsortOutput *output, RunsortStream *stream)
@@ -24,7 +38,8 @@ runsort_share_send(RunsortOutput *output, RunsortStream *stream)
 	RunsortRunList *list = output->list;
 	const RunsortLayout *layout = output->layout;
 	Header header = {.run.kind = RUNSORT_RUN_IN_STREAM,
-					 .stats = list->job->stats};
+					 .stats = list->job->stats,
+					 .tuples = layout->tuples};
 	RunsortRun *whole = &header.run;
 	RunsortBatch batch;
 
@@ -37,9 +52,8 @@ runsort_share_send(RunsortOutput *output, RunsortStream *stream)
 	}
 	whole->widest = runsort_run_list_widest(list);
 	stream->transfer(stream, (char *) &header, sizeof(header));
-	for (RunsortColumn *column = layout->columns; column < layout->end;
-		 column++)
-		stream->transfer(stream, (char *) &column->has_nulls, sizeof(bool));
+	for (int i = 0; i < count_flags(layout); i++)
+		stream->transfer(stream, (char *) flag(layout, i), sizeof(bool));
 
 	runsort_row_writer_begin_stream(&list->writer, stream);
 	while (!stream->closed &&
@@ -56,13 +70,14 @@ runsort_share_receive(RunsortInput *input, RunsortStream *stream)
 	Header header;
 
 	stream->transfer(stream, (char *) &header, sizeof(header));
-	for (RunsortColumn *column = layout->columns; column < layout->end;
-		 column++)
+	if (header.tuples != layout->tuples)
+		elog(ERROR, "parallel worker sent rows of another form");
+	for (int i = 0; i < count_flags(layout); i++)
 	{
 		bool has_nulls;
 
 		stream->transfer(stream, (char *) &has_nulls, sizeof(bool));
-		column->has_nulls |= has_nulls;
+		*flag(layout, i) |= has_nulls;
 	}
 	Assert(header.run.kind == RUNSORT_RUN_IN_STREAM);
 	if (header.run.rows == 0)

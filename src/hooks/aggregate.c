@@ -5,7 +5,7 @@
  * Device: edited steps.  The step of the transition expression that would hand
  * a row to a tuplesort becomes a callback.  To build the expression again would
  * set up each of its SubPlans twice.  Any machine code has the old steps, so an
- * edited expression is compiled again.
+ * edited expression is compiled anew; jit.c spares it the first time.
  *
  * Device: the stand-in final function.  It is core's only call when a group
  * ends, so it sorts the rows and runs the transitions.  An aggregate that has

@@ -15,6 +15,7 @@
 
 #include "coverage.h"
 #include "hooks/executor.h"
+#include "hooks/jit.h"
 #include "hooks/node.h"
 
 static ExecutorStart_hook_type next_executor_start;
@@ -25,33 +26,39 @@ static void (*query_visitor)(QueryDesc *query);
 
 /* Subplans are met more than once.  An attached node needs no second look. */
 static bool
-walk(PlanState *state, void *context)
+walk(PlanState *state, void *compile)
 {
 	if (state == NULL || runsort_node_find(state) != NULL)
 		return false;
-	planstate_tree_walker(state, walk, context);
+	planstate_tree_walker(state, walk, compile);
 	node_visitor(state);
+	if (*(bool *) compile)
+		runsort_jit_compile_node(state);
 	return false;
 }
 
 static void
 executor_start(QueryDesc *query, int eflags)
 {
+	bool wanted = !(eflags & EXEC_FLAG_EXPLAIN_ONLY) &&
+				  runsort_coverage_is_on(RUNSORT_FOR_QUERY);
+	PlannedStmt *suspended = wanted ? runsort_jit_suspend(query) : NULL;
+	bool compile = suspended != NULL;
 	MemoryContext caller_context;
 	ListCell *cell;
 
 	next_executor_start(query, eflags);
-
-	if ((eflags & EXEC_FLAG_EXPLAIN_ONLY) ||
-		!runsort_coverage_is_on(RUNSORT_FOR_QUERY))
+	if (!wanted)
 		return;
+	if (suspended != NULL)
+		runsort_jit_resume(query, suspended);
 
 	caller_context = MemoryContextSwitchTo(query->estate->es_query_cxt);
-	walk(query->planstate, NULL);
+	walk(query->planstate, &compile);
 
 	/* The tree misses the subplans of expressions that are set up later. */
 	foreach(cell, query->estate->es_subplanstates)
-		walk(lfirst(cell), NULL);
+		walk(lfirst(cell), &compile);
 
 	query_visitor(query);
 	MemoryContextSwitchTo(caller_context);

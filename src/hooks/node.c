@@ -8,7 +8,8 @@
  *
  * Core picks a node's rescan and end functions by its tag, so we cannot replace
  * them.  But ExecReScan() runs the callbacks of the node's ExprContext, and
- * FreeExecutorState() those of every ExprContext.
+ * FreeExecutorState() those of every ExprContext.  A callback runs only once,
+ * so from its first rescan on, a node needs a second context to see its end.
  */
 #include "postgres.h"
 
@@ -28,17 +29,6 @@ at_free(void *arg)
 }
 
 static void
-at_rescan(Datum arg)
-{
-	RunsortNode *node = (RunsortNode *) DatumGetPointer(arg);
-
-	if (!node->awaits_rescan)
-		return;
-	node->awaits_rescan = false;
-	node->methods->rescan(node);
-}
-
-static void
 at_end(Datum arg)
 {
 	RunsortNode *node = (RunsortNode *) DatumGetPointer(arg);
@@ -46,6 +36,27 @@ at_end(Datum arg)
 	/* The node's own context is the older, and so is shut down after this. */
 	node->awaits_rescan = false;
 	node->methods->end(node);
+}
+
+static void
+at_rescan_or_end(Datum arg)
+{
+	RunsortNode *node = (RunsortNode *) DatumGetPointer(arg);
+	EState *estate = node->state->state;
+
+	if (!node->awaits_rescan)
+		return;
+	if (estate->es_finished)
+	{
+		at_end(arg);
+		return;
+	}
+
+	if (!node->was_rescanned)
+		RegisterExprContextCallback(CreateExprContext(estate), at_end, arg);
+	node->was_rescanned = true;
+	node->awaits_rescan = false;
+	node->methods->rescan(node);
 }
 
 void *
@@ -71,9 +82,6 @@ runsort_node_attach(PlanState *state, const RunsortNodeMethods *methods,
 
 	if (methods->rescan != NULL && state->ps_ExprContext == NULL)
 		ExecAssignExprContext(estate, state);
-	if (methods->end != NULL)
-		RegisterExprContextCallback(CreateExprContext(estate), at_end,
-									PointerGetDatum(node));
 	if (methods->fetch != NULL)
 		runsort_node_set_fetch(node, methods->fetch);
 	return node;
@@ -92,7 +100,7 @@ runsort_node_await_rescan(RunsortNode *node)
 	Assert(node->methods->rescan != NULL && node->methods->end != NULL);
 	Assert(!node->awaits_rescan && !IsA(node->state, AggState));
 	node->awaits_rescan = true;
-	RegisterExprContextCallback(node->state->ps_ExprContext, at_rescan,
+	RegisterExprContextCallback(node->state->ps_ExprContext, at_rescan_or_end,
 								PointerGetDatum(node));
 }
 

@@ -24,7 +24,10 @@ typedef struct RunsortNodeMethods
 	 */
 	void (*rescan)(RunsortNode *node);
 
-	/* Runs after the node and its children have ended, but not after errors. */
+	/*
+	 * Runs after the node and its children have ended, if it has ever awaited a
+	 * rescan.  It does not run after errors.
+	 */
 	void (*end)(RunsortNode *node);
 
 	/* For a merge join, given runsort_marks_redirect(). */
@@ -42,6 +45,7 @@ struct RunsortNode
 	const RunsortNodeMethods *methods;
 	ExecProcNodeMtd core_fetch;
 	bool awaits_rescan;
+	bool was_rescanned;
 	MemoryContextCallback at_free;
 };
 

@@ -20,6 +20,11 @@ put_tuples(Runsort *sort, TupleDesc desc, TupleQueueReader *queue,
 	slot = MakeSingleTupleTableSlot(desc, &TTSOpsMinimalTuple);
 	for (; tuple != NULL; tuple = runsort_tuple_queue_next(queue))
 	{
+		if (runsort_form(sort) != RUNSORT_NARROW_ROWS)
+		{
+			runsort_put_tuple(sort, (RunsortTuple) {tuple, tuple->t_len});
+			continue;
+		}
 		slot_getallattrs(ExecStoreMinimalTuple(tuple, slot, false));
 		runsort_put(sort, slot->tts_values, slot->tts_isnull);
 	}

@@ -108,6 +108,7 @@ worker_fetch(PlanState *state)
 	RunsortSortNode *node = runsort_node_of(state);
 
 	runsort_sort_node_sort(node);
+	runsort_node_await_rescan(&node->base);
 	runsort_tuple_stream_send(node->sort, queue_to_leader);
 	return NULL;
 }

@@ -24,32 +24,35 @@
 #define FEW_ROWS 10000
 
 /*
- * The most columns that are better kept as narrow rows.  Each costs time on the
- * way in, each time on the way out, and again if the parent wants a tuple.
- * Core pays that last cost too, unless its input came as tuples.
+ * In a narrow row each column costs time on the way in, each time on the way
+ * out, and again if the parent wants a tuple.  Core pays that last cost too,
+ * unless its input came as tuples.
  */
-static int
-most_narrow_columns(PlanState *sort_state)
+static RunsortRowForm
+choose_form(PlanState *sort_state)
 {
 	PlanState *child = outerPlanState(sort_state);
+	int width = ExecGetResultType(sort_state)->natts;
 	bool few = child->plan->plan_rows < FEW_ROWS;
+	bool reread =
+		IsA(sort_state, SortState) && ((SortState *) sort_state)->randomAccess;
+	bool fixed;
+	const TupleTableSlotOps *ops = ExecGetResultSlotOps(child, &fixed);
 
-	if (ExecGetResultSlotOps(child, NULL) != &TTSOpsVirtual)
-		return few ? 1 : 2;
-	if (IsA(sort_state, SortState) && ((SortState *) sort_state)->randomAccess)
-		return 3;
-	return few ? 3 : 8;
+	if (fixed &&
+		(ops->get_heap_tuple != NULL || ops->get_minimal_tuple != NULL))
+		return width <= (few ? 1 : 2) ? RUNSORT_NARROW_ROWS :
+										RUNSORT_GIVEN_TUPLES;
+	return width <= (few || reread ? 3 : 8) ? RUNSORT_NARROW_ROWS :
+											  RUNSORT_FORMED_TUPLES;
 }
 
 void
 runsort_intake_init(RunsortIntake *intake, PlanState *sort_state)
 {
-	int width = ExecGetResultType(sort_state)->natts;
-
 	*intake = (RunsortIntake) {
 		.child = outerPlanState(sort_state),
-		.form = width > most_narrow_columns(sort_state) ? RUNSORT_TUPLE_ROWS :
-														  RUNSORT_NARROW_ROWS,
+		.form = choose_form(sort_state),
 		.first_key = ((Sort *) sort_state->plan)->sortColIdx[0] - 1,
 	};
 }
@@ -89,7 +92,7 @@ runsort_intake_put(const RunsortIntake *intake, Runsort *sort,
 {
 	RunsortTuple tuple;
 
-	if (intake->form == RUNSORT_TUPLE_ROWS && find_tuple(slot, &tuple))
+	if (intake->form != RUNSORT_NARROW_ROWS && find_tuple(slot, &tuple))
 		runsort_put_tuple(sort, tuple);
 	else
 	{
@@ -134,7 +137,7 @@ examine_scan(RunsortIntake *intake)
 
 	intake->examined = true;
 	intake->by_page =
-		intake->form == RUNSORT_TUPLE_ROWS && scan->ps_ProjInfo == NULL;
+		intake->form != RUNSORT_NARROW_ROWS && scan->ps_ProjInfo == NULL;
 	if (intake->by_page)
 		return;
 	intake->reader = create_reader((ScanState *) scan, 0,

@@ -36,7 +36,7 @@ static pg_attribute_always_inline bool
 runsort_plan_get_row(Runsort *sort, RunsortRowForm form, bool forward,
 					 TupleTableSlot *slot)
 {
-	if (form == RUNSORT_TUPLE_ROWS)
+	if (form != RUNSORT_NARROW_ROWS)
 	{
 		MinimalTuple tuple = runsort_get_tuple(sort, forward);
 

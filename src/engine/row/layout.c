@@ -126,16 +126,16 @@ lay_out_narrow(RunsortLayout *layout, TupleDesc desc, const RunsortKeyDef *keys)
 }
 
 static void
-lay_out_tuple(RunsortLayout *layout, TupleDesc desc)
+lay_out_tuple(RunsortLayout *layout, TupleDesc desc, int ncolumns)
 {
 	int end = 0;
 
 	layout->variable = true;
 	layout->unit = MAXIMUM_ALIGNOF;
 	layout->sized_max =
-		MAXALIGN(SizeofMinimalTupleHeader + BITMAPLEN(desc->natts)) +
+		MAXALIGN(SizeofMinimalTupleHeader + BITMAPLEN(ncolumns)) +
 		MAXIMUM_ALIGNOF;
-	for (int i = 0; i < desc->natts; i++)
+	for (int i = 0; i < ncolumns; i++)
 	{
 		RunsortColumn *column =
 			append_column(layout, TupleDescAttr(desc, i), i);
@@ -162,17 +162,22 @@ void
 runsort_layout_init(RunsortLayout *layout, RunsortRowForm form, TupleDesc desc,
 					const RunsortKeyDef *keys, int nkeys)
 {
+	int ncolumns = form == RUNSORT_GIVEN_TUPLES ? 0 : desc->natts;
+
+	for (int i = 0; i < nkeys; i++)
+		ncolumns = Max(ncolumns, keys[i].column + 1);
+
 	*layout = (RunsortLayout) {
-		.columns = palloc(desc->natts * sizeof(RunsortColumn)),
-		.keys = palloc((nkeys + desc->natts) * sizeof(RunsortColumn *)),
+		.columns = palloc(ncolumns * sizeof(RunsortColumn)),
+		.keys = palloc((nkeys + ncolumns) * sizeof(RunsortColumn *)),
 		.nkeys = nkeys,
-		.tuples = form == RUNSORT_TUPLE_ROWS,
+		.tuples = form != RUNSORT_NARROW_ROWS,
 	};
 	layout->fixed_end = layout->end = layout->columns;
 	layout->unsized = layout->keys + nkeys;
 
 	if (layout->tuples)
-		lay_out_tuple(layout, desc);
+		lay_out_tuple(layout, desc, ncolumns);
 	else
 		lay_out_narrow(layout, desc, keys);
 	layout->unit_bits = pg_leftmost_one_pos32(layout->unit);

@@ -25,8 +25,8 @@ typedef struct RunsortLayout
 {
 	RunsortColumn *columns;	  /* in the order of storage */
 	RunsortColumn *fixed_end; /* past those of a narrow row's fixed part */
-	RunsortColumn *end;		  /* past them all */
-	RunsortColumn **keys;	  /* the column of each key */
+	RunsortColumn *end;	  /* past them all, or the last key of given tuples */
+	RunsortColumn **keys; /* the column of each key */
 	int nkeys;
 	RunsortColumn **unsized; /* those with no fixed length */
 	int nunsized;
