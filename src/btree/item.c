@@ -60,7 +60,6 @@ runsort_item_form_any(RunsortItem *item, const RunsortIndexLayout *layout)
 	if (flags != 0)
 		offset = store_null_bitmap(item, layout->ncolumns);
 
-	item->ambiguous = false;
 	for (int i = 0; i < layout->ncolumns; i++)
 	{
 		RunsortIndexColumn column = layout->columns[i];
@@ -76,9 +75,6 @@ runsort_item_form_any(RunsortItem *item, const RunsortIndexLayout *layout)
 			flags |= INDEX_VAR_MASK;
 		if (column.length == -1 && VARATT_IS_SHORT(value))
 			column.alignment = 1;
-		else if (column.length == -1)
-			item->ambiguous |=
-				VARATT_IS_COMPRESSED(value) || VARATT_CAN_MAKE_SHORT(value);
 
 		offset = pad(bytes, offset, column.alignment);
 		if (unlikely(MAXALIGN(offset + length) > INDEX_SIZE_MASK))
@@ -89,13 +85,9 @@ runsort_item_form_any(RunsortItem *item, const RunsortIndexLayout *layout)
 		}
 
 		if (column.by_value)
-		{
 			store_att_byval(bytes + offset, item->values[i], column.length);
-			item->stored[i] = item->values[i];
-		}
 		else
-			item->stored[i] =
-				PointerGetDatum(memcpy(bytes + offset, value, length));
+			memcpy(bytes + offset, value, length);
 		offset += length;
 	}
 	item->data.tuple.t_info = flags | pad(bytes, offset, MAXIMUM_ALIGNOF);

@@ -12,7 +12,7 @@
 #include "access/itup.h"
 
 #include "btree/spool.h"
-#include "engine/row/row.h"
+#include "compat.h"
 
 typedef struct RunsortIndexColumn
 {
@@ -34,15 +34,11 @@ typedef struct RunsortItem
 	Datum values[RUNSORT_SPOOL_MAX_COLUMNS];
 	bool isnull[RUNSORT_SPOOL_MAX_COLUMNS];
 
-	/* The same values, where the tuple has them. */
-	Datum stored[INDEX_MAX_KEYS];
-
 	bool dead;
-	bool ambiguous; /* might the same values be stored as other bytes? */
 	union
 	{
 		IndexTupleData tuple;
-		char bytes[INDEX_SIZE_MASK + 2 * MAXIMUM_ALIGNOF + RUNSORT_ROW_SLACK];
+		char bytes[INDEX_SIZE_MASK + 2 * MAXIMUM_ALIGNOF];
 		uint64 force_alignment;
 	} data;
 } RunsortItem;
@@ -77,8 +73,6 @@ runsort_item_form(RunsortItem *item, const RunsortIndexLayout *layout)
 		header.t_info = MAXALIGN(sizeof(header) + length);
 		item->data.tuple = header;
 		memcpy(item->data.bytes + sizeof(header), &word, sizeof(word));
-		item->stored[0] = item->values[0];
-		item->ambiguous = false;
 	}
 	else
 	{

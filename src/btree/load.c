@@ -2,10 +2,9 @@
  * load.c
  *	  Turning the sorted rows into a btree's leaf tuples.
  *
- * The proof of the order, uniqueness and deduplication all compare an item
- * with an earlier one, so two items take turns at being the current one.  The
- * load_* functions return false at the first item that is out of order, before
- * it is written.
+ * The sort marks how each row stands to the one before it, which serves the
+ * check of the order, uniqueness and deduplication alike.  The load_* functions
+ * return false at the first item that is out of order, before it is written.
  */
 #include "postgres.h"
 
@@ -18,9 +17,7 @@
 
 #include "btree/item.h"
 #include "btree/load.h"
-#include "btree/neighbours.h"
 #include "btree/tree.h"
-#include "call_memory.h"
 
 /* Rows between progress reports and checks for interrupts. */
 #define REPORT_INTERVAL 256
@@ -34,14 +31,12 @@ typedef struct Loader
 	Runsort *sort;
 	const IndexInfo *info;
 	RunsortTree *tree;
-	RunsortNeighbours *neighbours;
-	bool proved; /* has the sort proved the order of every key? */
 	RunsortIndexLayout layout;
-	MemoryContext scratch; /* for what comparators leave behind */
+	MemoryContext scratch; /* for what core's functions leave behind */
 	int64 rows;
-	RunsortItem *current;
+	RunsortItem *current; /* two items take turns at these */
 	RunsortItem *earlier;
-	int64 last_locator; /* of the last item that was compared */
+	int64 last_locator; /* of the last item that was related */
 } Loader;
 
 static void
@@ -76,49 +71,29 @@ keep_item(Loader *loader)
 	loader->current = spare;
 }
 
-/* Amend a comparison of keys: items that tie must be in TID order. */
-static inline int
-mind_tids(Loader *loader, int order)
+/* The current item's mark.  Items that tie must also be in TID order. */
+static inline RunsortRelation
+relate_item(Loader *loader)
 {
+	RunsortRelation relation = runsort_relation(loader->sort);
 	int64 locator =
 		DatumGetInt64(loader->current->values[loader->layout.ncolumns]);
 
-	if (order == 0 && unlikely(locator <= loader->last_locator))
-		return 1;
+	if (relation != RUNSORT_NEW_GROUP &&
+		unlikely(locator <= loader->last_locator))
+		return RUNSORT_OUT_OF_ORDER;
 	loader->last_locator = locator;
-	return order;
-}
-
-/* Negative if the current item has new keys; positive if out of order. */
-static inline int
-compare_items(Loader *loader)
-{
-	int order = -1;
-
-	if (likely(loader->rows > 1))
-		order = runsort_neighbours_compare(loader->neighbours, loader->earlier,
-										   loader->current);
-	runsort_call_memory_trim(loader->scratch);
-	return mind_tids(loader, order);
-}
-
-static inline bool
-is_in_order(Loader *loader)
-{
-	int order = loader->proved ? mind_tids(loader, -1) : compare_items(loader);
-
-	return order <= 0;
+	return relation;
 }
 
 static bool
-load_plain(Loader *loader)
+load_plain(Loader *loader, bool checking)
 {
 	while (read_item(loader))
 	{
-		if (unlikely(!is_in_order(loader)))
+		if (checking && unlikely(relate_item(loader) == RUNSORT_OUT_OF_ORDER))
 			return false;
 		runsort_tree_add(loader->tree, &loader->current->data.tuple, 0);
-		keep_item(loader);
 	}
 	return true;
 }
@@ -133,9 +108,12 @@ report_duplicate(Loader *loader)
 	/* Equal keys may be spelt differently, and core names the earlier. */
 	RunsortItem *item =
 		loader->earlier->dead ? loader->current : loader->earlier;
+	char *key;
 
-	/* This is NULL if the user may not see the values. */
-	char *key = BuildIndexValueDescription(index, item->stored, item->isnull);
+	/* The description is NULL if the user may not see the values. */
+	index_deform_tuple(&item->data.tuple, RelationGetDescr(index), item->values,
+					   item->isnull);
+	key = BuildIndexValueDescription(index, item->values, item->isnull);
 
 	/* The file will outlive the error, and core would have left it empty. */
 	if (loader->info->ii_Concurrent)
@@ -174,11 +152,11 @@ load_unique(Loader *loader)
 		IndexTuple tuple = &loader->current->data.tuple;
 		int size = (int) IndexTupleSize(tuple);
 		bool live = !loader->current->dead;
-		int order = compare_items(loader);
+		RunsortRelation relation = relate_item(loader);
 
-		if (unlikely(order > 0))
+		if (unlikely(relation == RUNSORT_OUT_OF_ORDER))
 			return false;
-		if (order < 0)
+		if (relation == RUNSORT_NEW_GROUP)
 			have_live = false;
 		else if (live && have_live && !has_distinct_null(loader))
 			report_duplicate(loader);
@@ -198,30 +176,15 @@ load_unique(Loader *loader)
 	return true;
 }
 
-/* Do the two items have the same values, in the sense of datum_image_eq()? */
+/* Core shares a tuple only among equal keys that are also spelt alike. */
 static inline bool
-images_are_equal(Loader *loader)
+has_same_image(Loader *loader, RunsortRelation relation)
 {
-	RunsortItem *a = loader->earlier;
-	RunsortItem *b = loader->current;
-	Size size = IndexTupleSize(&a->data.tuple);
-
-	if (unlikely(a->ambiguous || b->ambiguous))
-		return _bt_keep_natts_fast(loader->tree->index, &a->data.tuple,
-								   &b->data.tuple) > loader->layout.ncolumns;
-
-	if (a->data.tuple.t_info != b->data.tuple.t_info)
-		return false;
-
-	/* Sorted neighbours are most likely to differ at the end. */
-	for (; size > sizeof(IndexTupleData); size -= MAXIMUM_ALIGNOF)
-	{
-		if (memcmp(a->data.bytes + size - MAXIMUM_ALIGNOF,
-				   b->data.bytes + size - MAXIMUM_ALIGNOF,
-				   MAXIMUM_ALIGNOF) != 0)
-			return false;
-	}
-	return true;
+	if (likely(relation != RUNSORT_EQUAL))
+		return relation == RUNSORT_IDENTICAL;
+	return _bt_keep_natts_fast(
+			   loader->tree->index, &loader->earlier->data.tuple,
+			   &loader->current->data.tuple) > loader->layout.ncolumns;
 }
 
 /* A posting list collects in the item's buffer, right after the tuple. */
@@ -274,11 +237,11 @@ load_deduplicated(Loader *loader)
 	while (read_item(loader))
 	{
 		RunsortItem *first = loader->earlier;
-		bool same = ntids > 0 && images_are_equal(loader);
+		RunsortRelation relation = relate_item(loader);
 
-		if (unlikely(same ? mind_tids(loader, 0) > 0 : !is_in_order(loader)))
+		if (unlikely(relation == RUNSORT_OUT_OF_ORDER))
 			return false;
-		if (same &&
+		if (has_same_image(loader, relation) &&
 			posting_tuple_size(first, ntids + 1) <= MAX_POSTING_TUPLE_SIZE)
 			posting_list(first)[ntids++] = loader->current->data.tuple.t_tid;
 		else
@@ -300,8 +263,6 @@ runsort_load_index(Relation heap, Relation index, const IndexInfo *info,
 		.sort = spool->sort,
 		.info = info,
 		.tree = runsort_tree_begin(heap, index),
-		.neighbours = runsort_neighbours_begin(index, spool),
-		.proved = spool->proved_keys >= info->ii_NumIndexKeyAttrs,
 		.scratch =
 			AllocSetContextCreate(CurrentMemoryContext, "pg_runsort index load",
 								  ALLOCSET_DEFAULT_SIZES),
@@ -309,18 +270,21 @@ runsort_load_index(Relation heap, Relation index, const IndexInfo *info,
 		.earlier = palloc(sizeof(RunsortItem)),
 	};
 	MemoryContext caller_context = MemoryContextSwitchTo(loader.scratch);
+	bool deduplicating =
+		loader.tree->scan_key->allequalimage && BTGetDeduplicateItems(index);
 	bool in_order;
 
 	runsort_item_layout(&loader.layout, RelationGetDescr(index));
+	if (info->ii_Unique || deduplicating || !spool->proved)
+		runsort_mark_groups(spool->sort, info->ii_NumIndexKeyAttrs);
 
 	/* VACUUM FULL and CLUSTER clear ii_Unique, and so get deduplication. */
 	if (info->ii_Unique)
 		in_order = load_unique(&loader);
-	else if (loader.tree->scan_key->allequalimage &&
-			 BTGetDeduplicateItems(index))
+	else if (deduplicating)
 		in_order = load_deduplicated(&loader);
 	else
-		in_order = load_plain(&loader);
+		in_order = load_plain(&loader, !spool->proved);
 	report_progress(&loader);
 
 	if (in_order)

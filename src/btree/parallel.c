@@ -166,7 +166,7 @@ create_shared_state(RunsortParallel *parallel)
 	reserve_chunk(context, query_size);
 	reserve_chunk(context, context->nworkers * queue_size(context->nworkers));
 
-	level = runsort_handshake_begin_offer();
+	level = runsort_handshake_begin_offer(NULL);
 	InitializeParallelDSM(context);
 	runsort_handshake_end_offer(level);
 	if (context->seg == NULL)

@@ -66,7 +66,7 @@ runsort_spool_begin(RunsortSpool *spool, Relation heap, Relation index,
 		.sort = create_sort(index, share),
 		.index_desc = RelationGetDescr(index),
 	};
-	spool->proved_keys = runsort_distrust_codecs(spool->sort);
+	spool->proved = runsort_distrust_codecs(spool->sort);
 	for (int column = 0; column < spool->index_desc->natts; column++)
 	{
 		if (TupleDescAttr(spool->index_desc, column)->attlen == -1)

@@ -27,7 +27,7 @@ typedef struct RunsortScanTotals
 typedef struct RunsortSpool
 {
 	Runsort *sort;
-	int proved_keys; /* see runsort_distrust_codecs() */
+	bool proved; /* see runsort_distrust_codecs() */
 	RunsortScanTotals totals;
 	TupleDesc index_desc;
 	int nvarlenas;

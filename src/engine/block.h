@@ -15,11 +15,13 @@ typedef struct RunsortBlock
 {
 	Datum *values; /* of the current row */
 	bool *isnull;
+	const uint8 *relation; /* if the groups are marked */
 	int unread;
 	int width;
 	int capacity;
 	Datum *all_values;
 	bool *all_isnull;
+	uint8 all_relations[RUNSORT_BLOCK_ROWS];
 } RunsortBlock;
 
 /* For rows of "width" values.  It lives in the current memory context. */
@@ -48,13 +50,15 @@ runsort_block_next(RunsortBlock *block, Runsort *sort)
 	{
 		block->values += block->width;
 		block->isnull += block->width;
+		block->relation++;
 	}
 	else
 	{
 		block->values = block->all_values;
 		block->isnull = block->all_isnull;
+		block->relation = block->all_relations;
 		block->unread = runsort_get_many(sort, block->values, block->isnull,
-										 block->capacity);
+										 block->all_relations, block->capacity);
 		if (block->unread == 0)
 			return false;
 	}

@@ -11,43 +11,29 @@
 #include "engine/row/columnwise.h"
 #include "engine/runs/residents.h"
 
-/* Trimming costs less per row with more rows, up to about this many. */
-#define GOOD_TRIM_ROWS 2048
-
-/* Trimming a full run must free this part of it, or it is better written. */
-#define MIN_TRIM_SHARE 8
-
 /* Fewer rows than this do not show what size is usual. */
 #define MIN_ROWS_FOR_MEAN 8
 
 void
 runsort_input_begin(RunsortInput *input, RunsortRunList *list)
 {
-	int64 bound = list->job->options.bound;
-
-	*input = (RunsortInput) {.list = list, .trim_rows = PG_INT64_MAX};
-	if (runsort_is_bounded(list->job) && bound < PG_INT64_MAX / 4)
-		input->trim_rows = 2 * bound + 2;
+	input->list = list;
+	input->open = (RunsortRun) {.kind = RUNSORT_RUN_IN_MEMORY};
+	input->room = 0;
+	runsort_trimming_begin(&input->trimming, list, &input->open);
 }
 
-/* The open run, as it would be if closed now. */
-static RunsortRun
-open_run(const RunsortInput *input)
+void
+runsort_input_end(RunsortInput *input)
 {
-	return (RunsortRun) {
-		.kind = RUNSORT_RUN_IN_MEMORY,
-		.rows = input->rows,
-		.bytes = input->bytes,
-		.widest = input->widest,
-		.in.memory.offset = input->list->arena->top - input->bytes,
-	};
+	runsort_trimming_end(&input->trimming);
 }
 
 /* Add a run to the list.  The open run must be empty. */
 void
 runsort_input_add_run(RunsortInput *input, RunsortRun run)
 {
-	Assert(input->rows == 0);
+	Assert(input->open.rows == 0);
 	runsort_run_list_append(input->list, run);
 	if (runsort_run_list_is_full(input->list))
 		runsort_extra_passes_shorten_list(input->list);
@@ -56,53 +42,14 @@ runsort_input_add_run(RunsortInput *input, RunsortRun run)
 void
 runsort_input_close_run(RunsortInput *input)
 {
-	RunsortRun run = open_run(input);
+	RunsortRun run = input->open;
 
-	input->bytes = 0;
-	input->rows = 0;
-	input->widest = 0;
+	run.in.memory.offset = input->list->arena->top - run.bytes;
+	input->open = (RunsortRun) {.kind = RUNSORT_RUN_IN_MEMORY};
 	input->room = 0;
+	runsort_trimming_note_closing(&input->trimming);
 	if (run.rows > 0)
 		runsort_input_add_run(input, run);
-}
-
-/* Keep only the best "bound" rows of the open run, in the order they came. */
-static void
-trim_open_run(RunsortInput *input)
-{
-	RunsortRunList *list = input->list;
-	RunsortArena *arena = list->arena;
-	Size bound = list->job->options.bound;
-	RunsortRun run = open_run(input);
-	RunsortBatch batch;
-
-	Assert(bound > 0 && bound < (Size) run.rows);
-	batch = runsort_resident_sort(list, &run, runsort_arena_above_rows(arena),
-								  bound - 1, bound);
-	runsort_cutoff_lower(&list->cutoff, list->own_order,
-						 runsort_batch_row(&batch, batch.entries[bound - 1]),
-						 list->job->context);
-
-	runsort_kernel_sort_by_ref(batch.entries, bound, batch.ref_mask,
-							   (RunsortScratch) {NULL});
-
-	runsort_arena_truncate(arena, run.in.memory.offset);
-	for (Size i = 0; i < bound; i++)
-	{
-		const char *row = runsort_batch_row(&batch, batch.entries[i]);
-		Size size = runsort_row_size(&list->own_order->layout, row);
-
-		CHECK_FOR_INTERRUPTS();
-		memmove(arena->base + arena->top, row, size);
-		runsort_arena_extend(arena, size);
-	}
-	input->bytes = arena->top - run.in.memory.offset;
-	input->rows = (int64) bound;
-
-	/* Only input that keeps beating the cutoff gets here often. */
-	if (input->trim_rows - input->rows < GOOD_TRIM_ROWS &&
-		input->trim_rows < list->job->stats.rows / 4)
-		input->trim_rows *= 2;
 }
 
 /*
@@ -123,7 +70,7 @@ mean_row_size(const RunsortInput *input)
 {
 	const RunsortRunList *list = input->list;
 
-	return (Size) ((list->total_size + (double) input->bytes) /
+	return (Size) ((list->total_size + (double) input->open.bytes) /
 				   (double) list->job->stats.rows);
 }
 
@@ -141,6 +88,7 @@ start_new_run(RunsortInput *input, bool memory_full, Size needed)
 		&list->job->options, &list->job->budget, expected_size(list));
 	needed = Max(needed, list->run_size);
 	runsort_residents_spill(list, capacity - Min(needed, capacity));
+	runsort_trimming_note_spill(&input->trimming);
 }
 
 /* Make room for a row and its entry, "needed" bytes in all. */
@@ -152,8 +100,8 @@ make_room(RunsortInput *input, Size needed)
 	MemoryContext caller_context =
 		MemoryContextSwitchTo(list->own_order->call_context);
 
-	if (input->rows >= input->trim_rows)
-		trim_open_run(input);
+	if (input->open.rows >= input->trimming.due_rows)
+		runsort_trim(&input->trimming);
 	if (list->job->stats.rows >= MIN_ROWS_FOR_MEAN)
 		runsort_budget_allow_rows(&list->job->options, &list->job->budget,
 								  mean_row_size(input));
@@ -162,8 +110,8 @@ make_room(RunsortInput *input, Size needed)
 	{
 		Size capacity = runsort_arena_capacity(arena->size);
 		Size used = runsort_size_with_entries(arena->top, list->resident_rows +
-															  input->rows);
-		Size open_size = runsort_size_with_entries(input->bytes, input->rows);
+															  input->open.rows);
+		Size open_size = runsort_run_size(&input->open);
 		bool memory_full = used + needed > capacity;
 		bool run_full = open_size > 0 && open_size + needed > list->run_size;
 
@@ -178,10 +126,8 @@ make_room(RunsortInput *input, Size needed)
 
 		if (used == 0)
 			runsort_arena_replace(arena, needed + needed / 16 + BLCKSZ);
-		else if (runsort_is_bounded(list->job) &&
-				 input->rows - input->rows / MIN_TRIM_SHARE >
-					 list->job->options.bound)
-			trim_open_run(input);
+		else if (runsort_trimming_may_make_room(&input->trimming, memory_full))
+			runsort_trim(&input->trimming);
 		else
 			start_new_run(input, memory_full, needed);
 	}
@@ -196,9 +142,9 @@ note_rows(RunsortInput *input, RunsortArena *arena, RunsortRowsFormed formed)
 	Assert(size <= input->room);
 	runsort_arena_extend(arena, formed.size);
 	input->room -= size;
-	input->bytes += formed.size;
-	input->rows += formed.count;
-	input->widest = Max(input->widest, formed.widest);
+	input->open.bytes += formed.size;
+	input->open.rows += formed.count;
+	input->open.widest = Max(input->open.widest, formed.widest);
 }
 
 /* Where the next row goes, given the most that it may take. */
@@ -208,81 +154,105 @@ place_for_row(RunsortInput *input, Size size)
 	RunsortArena *arena = input->list->arena;
 
 	if (unlikely(size + sizeof(RunsortEntry) > input->room ||
-				 input->rows >= input->trim_rows))
+				 input->open.rows >= input->trimming.due_rows))
 		make_room(input, size + sizeof(RunsortEntry));
 	return arena->base + arena->top;
+}
+
+/* Count a new row, and decide whether it is worth copying. */
+static pg_attribute_always_inline bool
+admits(RunsortInput *input, RunsortNewRow row)
+{
+	input->list->job->stats.rows++;
+	if (likely(input->trimming.unexamined > 0))
+	{
+		input->trimming.unexamined--;
+		return true;
+	}
+	return !runsort_trimming_rejects(&input->trimming, &row);
+}
+
+static void
+form_row(RunsortInput *input, const Datum *values, const bool *isnull)
+{
+	const RunsortLayout *layout = &input->list->own_order->layout;
+	Size size = runsort_layout_max_size(layout, values, isnull);
+
+	size = runsort_row_form(layout, place_for_row(input, size), size, values,
+							isnull);
+	note_rows(input, input->list->arena, (RunsortRowsFormed) {1, size, size});
 }
 
 void
 runsort_input_put(RunsortInput *input, const Datum *values, const bool *isnull)
 {
-	RunsortRunList *list = input->list;
-	const RunsortLayout *layout = &list->own_order->layout;
-	Size size;
-
-	list->job->stats.rows++;
-	if (list->cutoff.row != NULL &&
-		runsort_cutoff_rejects_values(&list->cutoff, list->own_order, values,
-									  isnull))
-		return;
-
-	size = runsort_layout_max_size(layout, values, isnull);
-	size = runsort_row_form(layout, place_for_row(input, size), size, values,
-							isnull);
-	note_rows(input, list->arena, (RunsortRowsFormed) {1, size, size});
+	if (admits(input, (RunsortNewRow) {values, isnull}))
+		form_row(input, values, isnull);
 }
 
 void
 runsort_input_put_tuple(RunsortInput *input, RunsortTuple tuple)
 {
-	RunsortRunList *list = input->list;
 	Size size;
 
-	list->job->stats.rows++;
-	if (list->cutoff.row != NULL &&
-		runsort_cutoff_rejects_tuple(&list->cutoff, list->own_order,
-									 tuple.header))
+	if (!admits(input, (RunsortNewRow) {.tuple = tuple.header}))
 		return;
-
 	size =
-		runsort_tuple_copy(&list->own_order->layout,
+		runsort_tuple_copy(&input->list->own_order->layout,
 						   place_for_row(input, MAXALIGN(tuple.length)), tuple);
-	note_rows(input, list->arena, (RunsortRowsFormed) {1, size, size});
+	note_rows(input, input->list->arena, (RunsortRowsFormed) {1, size, size});
+}
+
+/* Put as many rows as need no look, no trim and no more room. */
+static int
+put_in_bulk(RunsortInput *input, const Datum *values, const bool *isnull,
+			int count)
+{
+	RunsortTrimming *trimming = &input->trimming;
+	RunsortArena *arena = input->list->arena;
+	int64 most =
+		Min(trimming->unexamined, trimming->due_rows - input->open.rows);
+	RunsortRowsFormed formed;
+
+	if (most <= 0)
+		return 0;
+	formed = runsort_columnwise_form(
+		&input->list->own_order->layout, arena->base + arena->top, input->room,
+		sizeof(RunsortEntry), values, isnull, (int) Min(most, count));
+	note_rows(input, arena, formed);
+	trimming->unexamined -= formed.count;
+	return formed.count;
 }
 
 void
 runsort_input_put_many(RunsortInput *input, const Datum *values,
 					   const bool *isnull, int count)
 {
-	RunsortRunList *list = input->list;
-	RunsortArena *arena = list->arena;
-	const RunsortLayout *layout = &list->own_order->layout;
-	Size width = runsort_layout_width(layout);
-	int done = 0;
+	Size width = runsort_layout_width(&input->list->own_order->layout);
+	int64 *rows = &input->list->job->stats.rows;
 
-	while (done < count)
+	while (count > 0)
 	{
-		int64 untested = Min(count - done, input->trim_rows - input->rows);
+		bool sieving = input->trimming.sieve.has_cutoffs;
+		int done = sieving ? runsort_trimming_count_rejected(
+								 &input->trimming, values, isnull, count) :
+							 put_in_bulk(input, values, isnull, count);
 
-		if (list->cutoff.row != NULL)
-			untested = Min(untested, list->cutoff.untested);
-		if (untested > 0)
+		*rows += done;
+		if (done == count)
+			break;
+		values += done * width;
+		isnull += done * width;
+
+		if (sieving)
 		{
-			RunsortRowsFormed formed = runsort_columnwise_form(
-				layout, arena->base + arena->top, input->room,
-				sizeof(RunsortEntry), values + done * width,
-				isnull + done * width, (int) untested);
-
-			note_rows(input, arena, formed);
-			list->job->stats.rows += formed.count;
-			list->cutoff.untested -= Min(list->cutoff.untested, formed.count);
-			done += formed.count;
-			if (done == count)
-				break;
+			(*rows)++;
+			form_row(input, values, isnull);
 		}
-
-		/* This row needs room made for it, or may be of no use. */
-		runsort_input_put(input, values + done * width, isnull + done * width);
-		done++;
+		else
+			runsort_input_put(input, values, isnull);
+		values += width;
+		isnull += width;
+		count -= done + 1;
 	}
 }

@@ -5,20 +5,18 @@
 #ifndef RUNSORT_ENGINE_INPUT_H
 #define RUNSORT_ENGINE_INPUT_H
 
-#include "engine/runs/run_list.h"
+#include "engine/runs/trimming.h"
 
-/* The open run: the rows at the top of the arena that are not in the list. */
 typedef struct RunsortInput
 {
 	RunsortRunList *list;
-	Size bytes;
-	int64 rows;
-	Size widest;
+	RunsortRun open; /* the rows at the top of the arena, not yet in the list */
 	Size room;		 /* for rows and entries, before we must decide again */
-	int64 trim_rows; /* a top-N sort trims the run at this many */
+	RunsortTrimming trimming;
 } RunsortInput;
 
 extern void runsort_input_begin(RunsortInput *input, RunsortRunList *list);
+extern void runsort_input_end(RunsortInput *input);
 extern void runsort_input_put(RunsortInput *input, const Datum *values,
 							  const bool *isnull);
 extern void runsort_input_put_many(RunsortInput *input, const Datum *values,

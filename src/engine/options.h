@@ -28,6 +28,43 @@ typedef struct RunsortTuple
 	uint32 length;
 } RunsortTuple;
 
+/* What a quota counts, as the window functions of these names do. */
+typedef enum RunsortCounting
+{
+	RUNSORT_NO_QUOTA,
+	RUNSORT_ROW_NUMBER,
+	RUNSORT_RANK,
+	RUNSORT_DENSE_RANK,
+} RunsortCounting;
+
+/*
+ * The rows that are wanted of each group: those that count no more than "most".
+ * A quota of one row for all the keys removes duplicates.  The sort drops other
+ * rows only as far as that pays, unless it is asked to mark the groups.
+ */
+typedef struct RunsortQuota
+{
+	RunsortCounting counting;
+	int group_keys; /* the leading keys on which a group's rows are equal */
+	int peer_keys;	/* and those on which rows of one rank are */
+	int64 most;
+} RunsortQuota;
+
+static inline RunsortQuota
+runsort_quota_of_one(int group_keys)
+{
+	return (RunsortQuota) {RUNSORT_ROW_NUMBER, group_keys, group_keys, 1};
+}
+
+/* How a row stands to the one before it, on the keys that make a group. */
+typedef enum RunsortRelation
+{
+	RUNSORT_NEW_GROUP,
+	RUNSORT_EQUAL,
+	RUNSORT_IDENTICAL,	 /* equal, and known to have the same bytes */
+	RUNSORT_OUT_OF_ORDER /* only seen where the codecs are distrusted */
+} RunsortRelation;
+
 typedef struct RunsortOptions
 {
 	int memory_kb;		  /* limit on all that the sort allocates */
@@ -35,6 +72,7 @@ typedef struct RunsortOptions
 	int merge_buffer_kb;  /* likewise */
 	double expected_rows; /* a hint; 0 if unknown */
 	int64 bound;		  /* most rows wanted, or RUNSORT_NO_BOUND */
+	RunsortQuota quota;	  /* only with no bound */
 	bool random_access;	  /* allow backward gets, rescan, mark and restore */
 	bool trace;			  /* log each phase */
 } RunsortOptions;

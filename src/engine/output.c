@@ -3,13 +3,15 @@
  *	  The cursor over the sorted rows.
  *
  * Whatever their source, rows are read from a batch.  Only what happens at the
- * batch's ends differs.
+ * batch's ends differs.  If the rows' groups matter, that batch holds only the
+ * few rows that a walk has just passed.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
 #include "engine/merge/last_pass.h"
+#include "engine/merge/pass.h"
 #include "engine/output.h"
 #include "engine/row/columnwise.h"
 #include "engine/row/packing.h"
@@ -48,13 +50,11 @@ materialize(RunsortOutput *output)
 	RunsortRunList *list = output->list;
 	Size frame_size = runsort_frame_size(list->job);
 	Size widest = runsort_run_list_widest(list);
-	RunsortBatch batch;
 	RunsortRun whole;
 	Size needed;
 
 	runsort_row_writer_begin_tape(&list->writer, true);
-	while (runsort_merge_next(&output->merge, &batch))
-		runsort_row_writer_add(&list->writer, batch);
+	runsort_pass_write(&output->merge, list);
 	runsort_row_writer_end_tape(&list->writer, &whole);
 	output->first_frame = whole.in.tape;
 	list->job->stats.materialized = true;
@@ -100,6 +100,14 @@ settle_resident_runs(RunsortRunList *list)
 	runsort_run_list_coalesce(list, list->run_size);
 }
 
+/* Merges and frames bring their rows into the cache. */
+static inline bool
+is_out_of_cache(const RunsortOutput *output)
+{
+	return output->source == RUNSORT_FROM_MEMORY &&
+		   output->list->arena->top > RUNSORT_CACHED_BYTES;
+}
+
 void
 runsort_output_begin(RunsortOutput *output, RunsortRunList *list)
 {
@@ -107,6 +115,7 @@ runsort_output_begin(RunsortOutput *output, RunsortRunList *list)
 	output->layout = &list->own_order->layout;
 	output->position = (RunsortPosition) {0};
 	output->batch.count = 0;
+	output->walking = false;
 
 	if (!runsort_run_list_has_spilled(list) && !list->has_streams &&
 		!list->residents_sorted)
@@ -133,15 +142,12 @@ runsort_output_begin(RunsortOutput *output, RunsortRunList *list)
 			materialize(output);
 	}
 	output->mark = output->position;
-
-	/* Merges and frames bring their rows into the cache. */
-	output->prefetching = output->source == RUNSORT_FROM_MEMORY &&
-						  list->arena->top > RUNSORT_CACHED_BYTES;
+	output->prefetching = is_out_of_cache(output);
 }
 
-/* Replace the batch by the one after it, if there is one. */
+/* Replace the batch by the source's next, if it has one. */
 static bool
-next_batch(RunsortOutput *output)
+next_of_source(RunsortOutput *output)
 {
 	MemoryContext caller_context;
 	instr_time start;
@@ -163,6 +169,76 @@ next_batch(RunsortOutput *output)
 	MemoryContextSwitchTo(caller_context);
 	runsort_job_add_time(output->list->job, start);
 	return found;
+}
+
+/* Set the source's current batch aside, to be walked. */
+static void
+walk_from_start(RunsortOutput *output)
+{
+	output->unwalked = output->batch;
+	output->batch.count = 0;
+}
+
+void
+runsort_output_walk(RunsortOutput *output, RunsortQuota quota, bool thorough)
+{
+	Assert(output->position.returned == 0);
+	runsort_walk_begin(&output->list->walk, quota, thorough);
+	if (output->walking)
+		return;
+
+	if (output->walked == NULL)
+		output->walked =
+			MemoryContextAlloc(output->list->job->context,
+							   RUNSORT_WALK_ROWS * sizeof(RunsortEntry));
+	output->walking = true;
+	output->first_batch = output->batch;
+	walk_from_start(output);
+}
+
+void
+runsort_output_forgo_walk(RunsortOutput *output)
+{
+	Assert(output->position.returned == 0);
+	if (output->walking)
+		output->batch = output->first_batch;
+	output->walking = false;
+}
+
+/* Replace the batch by the rows that come next, if there are any. */
+static bool
+next_batch(RunsortOutput *output)
+{
+	RunsortWalk *walk = &output->list->walk;
+
+	if (!output->walking)
+		return next_of_source(output);
+
+	for (;;)
+	{
+		Size count;
+
+		if (output->unwalked.count == 0)
+		{
+			if (output->source == RUNSORT_FROM_MEMORY)
+				return false;
+			runsort_walk_pause(walk);
+			if (!next_of_source(output))
+				return false;
+			walk_from_start(output);
+		}
+
+		/* A walk brings its rows into the cache, but not in an idle turn. */
+		output->prefetching = is_out_of_cache(output) && walk->idle_turns > 0;
+		count = runsort_walk_some(walk, &output->unwalked, output->walked);
+		if (count > 0)
+		{
+			output->batch = output->unwalked;
+			output->batch.entries = output->walked;
+			output->batch.count = count;
+			return true;
+		}
+	}
 }
 
 static bool
@@ -198,7 +274,7 @@ move(RunsortOutput *output, bool forward)
 		return !position->past_end;
 	}
 
-	Assert(output->list->job->options.random_access);
+	Assert(output->list->job->options.random_access && !output->walking);
 	if (position->past_end)
 		position->past_end = false;
 	else if (position->returned == 1 && previous_batch(output))
@@ -267,7 +343,7 @@ runsort_output_take(RunsortOutput *output, Size most)
 
 int
 runsort_output_get_many(RunsortOutput *output, Datum *values, bool *isnull,
-						int most)
+						uint8 *relations, int most)
 {
 	const RunsortLayout *layout = output->layout;
 	RunsortBatch taken = runsort_output_take(output, most);
@@ -277,6 +353,8 @@ runsort_output_get_many(RunsortOutput *output, Datum *values, bool *isnull,
 	Assert(most > 0 && most <= RUNSORT_BLOCK_ROWS);
 	for (Size i = 0; i < taken.count; i++)
 		rows[i] = runsort_batch_row(&taken, taken.entries[i]);
+	for (Size i = 0; output->walking && i < taken.count; i++)
+		relations[i] = runsort_entry_relation(taken.entries[i]);
 	runsort_columnwise_deform(layout, rows, (int) taken.count, values, isnull);
 	for (Size i = end - taken.count; output->prefetching && i < end; i++)
 		runsort_batch_prefetch(&output->batch, layout, i);
@@ -311,11 +389,23 @@ runsort_output_rescan(RunsortOutput *output)
 		start.frame = output->first_frame;
 	go_to(output, start);
 	output->mark = start;
+	if (output->walking)
+	{
+		RunsortWalk *walk = &output->list->walk;
+
+		if (output->source == RUNSORT_FROM_FRAMES)
+			load_frame(output, start.frame);
+		else
+			output->batch = output->first_batch;
+		walk_from_start(output);
+		runsort_walk_begin(walk, walk->quota, walk->thorough);
+	}
 }
 
 void
 runsort_output_mark(RunsortOutput *output)
 {
+	Assert(!output->walking);
 	output->mark = output->position;
 }
 

@@ -34,6 +34,12 @@ typedef struct RunsortOutput
 	RunsortPosition mark;
 	RunsortMerge merge;
 
+	/* Of the walk, if there is one. */
+	bool walking;
+	RunsortBatch first_batch; /* of the source */
+	RunsortBatch unwalked;	  /* the rest of its current batch */
+	RunsortEntry *walked;	  /* allocated when first needed */
+
 	/* Of the frames, if there are any. */
 	RunsortTape first_frame;
 	RunsortTape next_frame;
@@ -44,13 +50,18 @@ typedef struct RunsortOutput
 /* Call it with every run closed, and in the order's context. */
 extern void runsort_output_begin(RunsortOutput *output, RunsortRunList *list);
 
+/* Before any row is read: have them walked as they leave, or not after all. */
+extern void runsort_output_walk(RunsortOutput *output, RunsortQuota quota,
+								bool thorough);
+extern void runsort_output_forgo_walk(RunsortOutput *output);
+
 /* These do what runsort.h says of their namesakes. */
 extern bool runsort_output_get(RunsortOutput *output, bool forward,
 							   Datum *values, bool *isnull);
 extern MinimalTuple runsort_output_get_tuple(RunsortOutput *output,
 											 bool forward);
 extern int runsort_output_get_many(RunsortOutput *output, Datum *values,
-								   bool *isnull, int most);
+								   bool *isnull, uint8 *relations, int most);
 extern void runsort_output_skip(RunsortOutput *output, int64 rows);
 extern void runsort_output_rescan(RunsortOutput *output);
 extern void runsort_output_mark(RunsortOutput *output);

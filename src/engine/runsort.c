@@ -7,6 +7,7 @@
 #include "engine/merge/last_pass.h"
 #include "engine/runsort.h"
 #include "engine/share.h"
+#include "key/unordered.h"
 
 typedef enum Phase
 {
@@ -48,7 +49,11 @@ runsort_create(RunsortRowForm form, TupleDesc desc, const RunsortKeyDef *keys,
 	order->nkeys = nkeys;
 	for (int i = 0; i < nkeys; i++)
 	{
-		runsort_key_init(&order->keys[i].key, &keys[i]);
+		if (keys[i].unordered)
+			runsort_key_init_unordered(&order->keys[i].key, &keys[i]);
+		else
+			runsort_key_init(&order->keys[i].key, &keys[i]);
+		order->keys[i].def = keys[i];
 		order->keys[i].column = order->layout.keys[i];
 		order->keys[i].has_heads = runsort_toast_has_heads(&keys[i]);
 	}
@@ -81,42 +86,40 @@ runsort_destroy(Runsort *sort)
 	MemoryContextDelete(sort->job.context);
 }
 
-int
+bool
 runsort_distrust_codecs(Runsort *sort)
 {
+	RunsortOrderKey *keys = sort->order.keys;
 	int nkeys = sort->order.nkeys;
 	int proved = 0;
+	bool unproved = false;
 
 	Assert(sort->phase == PHASE_IDLE);
 	for (int i = 0; i < nkeys; i++)
 	{
-		if (!runsort_key_is_exact(runsort_key(sort, i)))
+		if (!runsort_key_is_exact(&keys[i].key))
 			proved = i + 1;
 	}
 
 	/* To check those again would cost more than to prove the earlier keys. */
 	for (int i = 0; i < proved; i++)
 	{
-		if (runsort_key(sort, i)->kind == RUNSORT_KEY_EXACT)
-			runsort_key(sort, i)->kind = RUNSORT_KEY_GUESSED;
+		if (keys[i].key.kind == RUNSORT_KEY_EXACT)
+			keys[i].key.kind = RUNSORT_KEY_GUESSED;
 	}
-	while (proved < nkeys &&
-		   runsort_key(sort, proved)->kind == RUNSORT_KEY_INTEGER)
-		proved++;
-	return proved;
+	for (int i = proved; i < nkeys; i++)
+	{
+		/* A wrong codec may part equal values, and so upset the later keys. */
+		unproved |= keys[i].key.kind != RUNSORT_KEY_INTEGER;
+		keys[i].unproved = unproved;
+	}
+	return !unproved;
 }
 
 RunsortRowForm
 runsort_form(const Runsort *sort)
 {
 	return sort->form;
-}
-
-RunsortKey *
-runsort_key(Runsort *sort, int number)
-{
-	Assert(number >= 0 && number < sort->order.nkeys);
-	return &sort->order.keys[number].key;
 }
 
 void
@@ -221,7 +224,10 @@ runsort_sort(Runsort *sort)
 	Assert(sort->phase == PHASE_TAKING);
 	runsort_trace(job, "took in %lld rows", (long long) job->stats.rows);
 	runsort_input_close_run(&sort->input);
+	runsort_input_end(&sort->input);
 	runsort_output_begin(&sort->output, &sort->list);
+	if (runsort_has_quota(job) && job->stats.rows > RUNSORT_BLOCK_ROWS)
+		runsort_output_walk(&sort->output, job->options.quota, false);
 	job->stats.top_n =
 		runsort_rows_wanted(job, job->stats.rows) < job->stats.rows;
 	sort->phase = PHASE_SORTED;
@@ -238,6 +244,26 @@ output_of(Runsort *sort)
 	return &sort->output;
 }
 
+void
+runsort_mark_groups(Runsort *sort, int nkeys)
+{
+	RunsortQuota quota = sort->job.options.quota;
+
+	Assert(!runsort_has_quota(&sort->job) || quota.group_keys == nkeys);
+	quota.group_keys = nkeys;
+	runsort_output_walk(output_of(sort), quota, true);
+}
+
+RunsortRelation
+runsort_relation(Runsort *sort)
+{
+	RunsortOutput *output = output_of(sort);
+
+	Assert(output->walking && output->position.returned > 0);
+	return runsort_entry_relation(
+		output->batch.entries[output->position.returned - 1]);
+}
+
 bool
 runsort_get(Runsort *sort, bool forward, Datum *values, bool *isnull)
 {
@@ -251,9 +277,11 @@ runsort_get_tuple(Runsort *sort, bool forward)
 }
 
 int
-runsort_get_many(Runsort *sort, Datum *values, bool *isnull, int most)
+runsort_get_many(Runsort *sort, Datum *values, bool *isnull, uint8 *relations,
+				 int most)
 {
-	return runsort_output_get_many(output_of(sort), values, isnull, most);
+	return runsort_output_get_many(output_of(sort), values, isnull, relations,
+								   most);
 }
 
 void
@@ -297,6 +325,7 @@ runsort_end(Runsort *sort)
 		return;
 	sort->phase = PHASE_IDLE;
 
+	runsort_input_end(&sort->input);
 	runsort_run_list_end(&sort->list);
 	runsort_arena_end(&sort->arena);
 	MemoryContextReset(sort->order.call_context);

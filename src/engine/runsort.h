@@ -32,17 +32,14 @@ extern Runsort *runsort_create(RunsortRowForm form, TupleDesc desc,
 extern void runsort_destroy(Runsort *sort);
 
 /*
- * For a caller that must not depend on any codec being right.  Returns the
- * number of leading keys whose order is then the comparators' own work, or that
- * of plain integers.  The other keys all have exact codecs, and are cheaper for
- * the caller to check as it reads the rows.  Call it before the first begin.
+ * For a caller that must not depend on any codec being right.  Returns true if
+ * the order is then the comparators' own work, or that of plain integers.  If
+ * not, it is cheaper to check as the rows are read: mark the groups, and look
+ * out for RUNSORT_OUT_OF_ORDER.  Call it before the first begin.
  */
-extern int runsort_distrust_codecs(Runsort *sort);
+extern bool runsort_distrust_codecs(Runsort *sort);
 
 extern RunsortRowForm runsort_form(const Runsort *sort);
-
-/* One of the sort's keys, for its comparator. */
-extern RunsortKey *runsort_key(Runsort *sort, int number);
 
 /* Any temporary file will belong to the resource owner current at begin. */
 extern void runsort_begin(Runsort *sort, const RunsortOptions *options);
@@ -74,6 +71,16 @@ extern int runsort_sift(Runsort *sort, const Datum *values, const bool *isnull,
 extern void runsort_sort(Runsort *sort);
 
 /*
+ * Before the first row is fetched: have each row marked with its relation to
+ * the one before, on so many keys.  Those must be the keys of any quota, which
+ * is then met exactly.  With marks or a quota, the only move back is a rescan.
+ */
+extern void runsort_mark_groups(Runsort *sort, int nkeys);
+
+/* The mark of the last row that was fetched. */
+extern RunsortRelation runsort_relation(Runsort *sort);
+
+/*
  * Fetch the next or previous row, with the cursor rules of tuplesort, in the
  * form that the sort has.  A tuple, and values passed by reference, last until
  * the next call on this sort, other than mark and stats.  Neither put nor get
@@ -86,10 +93,10 @@ extern MinimalTuple runsort_get_tuple(Runsort *sort, bool forward);
 /*
  * Fetch some of the next narrow rows, to lie one after another in the arrays.
  * Returns how many: none at the end, and otherwise from 1 to "most", which is
- * at most RUNSORT_BLOCK_ROWS.
+ * at most RUNSORT_BLOCK_ROWS.  Any marks go into "relations".
  */
 extern int runsort_get_many(Runsort *sort, Datum *values, bool *isnull,
-							int most);
+							uint8 *relations, int most);
 
 /* Pass over so many rows, going forward, or as many as there are. */
 extern void runsort_skip(Runsort *sort, int64 rows);

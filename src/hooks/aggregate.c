@@ -10,9 +10,13 @@
  * Device: the stand-in final function.  It is core's only call when a group
  * ends, so it sorts the rows and runs the transitions.  An aggregate that has
  * no final function is made to seem to have one.
+ *
+ * Device: the stand-in group test.  Core runs an expression to compare each row
+ * with its group's first.  One that is only a function takes its place.
  */
 #include "postgres.h"
 
+#include "executor/executor.h"
 #include "jit/jit.h"
 #include "utils/expandeddatum.h"
 
@@ -107,6 +111,44 @@ runsort_aggregate_divert(AggState *state, RunsortAggSinkFinder find_sink,
 		if (state->phases[i].evaltrans != NULL)
 			edit_steps(state->phases[i].evaltrans, find_sink, arg);
 	}
+}
+
+typedef struct GroupTest
+{
+	ExprState expr;
+	ExprState *original;
+	RunsortGroupTest (*test)(void *arg);
+	void *arg;
+} GroupTest;
+
+static Datum
+run_group_test(ExprState *expr, ExprContext *context, bool *isnull)
+{
+	GroupTest *stand_in = (GroupTest *) expr;
+	RunsortGroupTest result = stand_in->test(stand_in->arg);
+
+	if (unlikely(result == RUNSORT_GROUP_UNKNOWN))
+		return ExecEvalExpr(stand_in->original, context, isnull);
+	*isnull = false;
+	return BoolGetDatum(result == RUNSORT_GROUP_GOES_ON);
+}
+
+void
+runsort_aggregate_replace_group_test(AggState *state,
+									 RunsortGroupTest (*test)(void *arg),
+									 void *arg)
+{
+	Agg *plan = castNode(Agg, state->ss.ps.plan);
+	ExprState **place = &state->phase->eqfunctions[plan->numCols - 1];
+	GroupTest *stand_in = palloc(sizeof(GroupTest));
+
+	Assert(plan->aggstrategy == AGG_SORTED && plan->groupingSets == NIL);
+	*stand_in = (GroupTest) {
+		{T_ExprState, .flags = EEO_FLAG_IS_QUAL, .evalfunc = run_group_test},
+		*place,
+		test,
+		arg};
+	*place = &stand_in->expr;
 }
 
 void

@@ -31,6 +31,17 @@ typedef RunsortAggSink *(*RunsortAggSinkFinder)(void *arg, int transno,
 extern void runsort_aggregate_divert(AggState *state,
 									 RunsortAggSinkFinder find_sink, void *arg);
 
+typedef enum RunsortGroupTest
+{
+	RUNSORT_GROUP_GOES_ON,
+	RUNSORT_GROUP_ENDED,
+	RUNSORT_GROUP_UNKNOWN, /* core is to compare the rows */
+} RunsortGroupTest;
+
+/* With no grouping sets: have "test" asked about each row just fetched. */
+extern void runsort_aggregate_replace_group_test(
+	AggState *state, RunsortGroupTest (*test)(void *arg), void *arg);
+
 /* Have core call "stand_in", which is not strict, with this fn_extra. */
 extern void runsort_aggregate_replace_final(AggStatePerAgg aggregate,
 											PGFunction stand_in, void *extra);

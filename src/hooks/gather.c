@@ -17,7 +17,7 @@
 #include "parallel/handshake.h"
 
 static ParallelExecutorInfo *
-share_plan(GatherMergeState *state)
+share_plan(GatherMergeState *state, const char *terms)
 {
 	GatherMerge *plan = castNode(GatherMerge, state->ps.plan);
 	EState *estate = state->ps.state;
@@ -27,7 +27,7 @@ share_plan(GatherMergeState *state)
 	/* An initPlan may have workers of its own, which must get no offer. */
 	ExecSetParamPlanMulti(plan->initParam, GetPerTupleExprContext(estate));
 
-	level = runsort_handshake_begin_offer();
+	level = runsort_handshake_begin_offer(terms);
 	info = ExecInitParallelPlan(outerPlanState(state), estate, plan->initParam,
 								plan->num_workers, state->tuples_needed);
 	runsort_handshake_end_offer(level);
@@ -35,11 +35,11 @@ share_plan(GatherMergeState *state)
 }
 
 void
-runsort_gather_launch(GatherMergeState *state)
+runsort_gather_launch(GatherMergeState *state, const char *terms)
 {
 	Assert(!state->initialized && !state->gm_initialized);
 	if (state->pei == NULL)
-		state->pei = share_plan(state);
+		state->pei = share_plan(state, terms);
 	else
 		ExecParallelReinitialize(outerPlanState(state), state->pei,
 								 ((GatherMerge *) state->ps.plan)->initParam);

@@ -11,6 +11,6 @@
  * Stands in for the first step of ExecGatherMerge().  The queues are then in
  * state->pei->reader, and core takes every row from the leader's child.
  */
-extern void runsort_gather_launch(GatherMergeState *state);
+extern void runsort_gather_launch(GatherMergeState *state, const char *terms);
 
 #endif /* RUNSORT_HOOKS_GATHER_H */

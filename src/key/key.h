@@ -22,6 +22,7 @@ typedef struct RunsortKeyDef
 	bool descending;
 	bool nulls_first;
 	bool for_index; /* will the order be searched, rather than merged? */
+	bool unordered; /* is it enough that equal values come together? */
 
 	/*
 	 * For the last keys of a parallel sort: does each process put its rows in

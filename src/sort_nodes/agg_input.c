@@ -13,6 +13,7 @@
 #include "compat.h"
 #include "settings.h"
 #include "sort_nodes/agg_input.h"
+#include "sort_nodes/needs.h"
 
 /* The list of DISTINCT starts with that of ORDER BY, if there are both. */
 static void
@@ -33,9 +34,8 @@ describe_rows(RunsortAggInput *input)
 		input->keys[i] = runsort_key_from_operator(
 			target->resno - 1, clause->sortop,
 			exprCollation((Node *) target->expr), clause->nulls_first);
+		input->keys[i].unordered = runsort_needs_no_order(aggref);
 	}
-	runsort_matcher_init(&input->matcher, input->desc, input->keys,
-						 input->nkeys);
 	runsort_block_init(&input->block, input->desc->natts);
 }
 
@@ -87,6 +87,8 @@ begin_group(RunsortAggGroup *group)
 		trans->aggshared && AGGKIND_IS_ORDERED_SET(trans->aggref->aggkind);
 	options.expected_rows =
 		outerPlan(plan)->plan_rows / (double) Max(((Agg *) plan)->numGroups, 1);
+	if (trans->aggref->aggdistinct != NIL)
+		options.quota = runsort_quota_of_one(group->input->nkeys);
 	runsort_begin(group->sort, &options);
 	group->sorted = false;
 

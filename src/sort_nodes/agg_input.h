@@ -7,7 +7,6 @@
 
 #include "engine/block.h"
 #include "hooks/aggregate.h"
-#include "sort_nodes/matcher.h"
 #include "stats/history.h"
 
 typedef struct RunsortAggInput RunsortAggInput;
@@ -35,8 +34,7 @@ struct RunsortAggInput
 	TupleDesc desc;
 	RunsortKeyDef *keys;
 	int nkeys;
-	RunsortMatcher matcher; /* on all the keys */
-	RunsortBlock block;		/* for reading a whole group */
+	RunsortBlock block; /* for reading a whole group */
 };
 
 extern RunsortAggInput *runsort_agg_input_create(AggState *state,

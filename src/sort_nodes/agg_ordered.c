@@ -24,8 +24,9 @@ advance_over_group(RunsortAggGroup *group)
 		runsort_aggregate_begin_transitions(state, input->trans);
 	MemoryContext caller_context = CurrentMemoryContext;
 	MemoryContext row_context = state->tmpcontext->ecxt_per_tuple_memory;
-	bool distinct = input->trans->aggref->aggdistinct != NIL;
-	bool first = true;
+
+	if (input->trans->aggref->aggdistinct != NIL)
+		runsort_mark_groups(group->sort, input->nkeys);
 
 	while (runsort_block_next(&input->block, group->sort))
 	{
@@ -33,17 +34,6 @@ advance_over_group(RunsortAggGroup *group)
 		if (!row_context->isReset || row_context->firstchild != NULL)
 			MemoryContextReset(row_context);
 		MemoryContextSwitchTo(row_context);
-
-		if (distinct)
-		{
-			if (!first &&
-				runsort_matcher_matches(&input->matcher, input->block.values,
-										input->block.isnull))
-				continue;
-			runsort_matcher_remember(&input->matcher, input->block.values,
-									 input->block.isnull);
-			first = false;
-		}
 		runsort_aggregate_advance(state, result, input->block.values,
 								  input->block.isnull);
 	}

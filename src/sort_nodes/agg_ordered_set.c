@@ -34,11 +34,12 @@ value_attribute(const RunsortAggGroup *group)
 	return TupleDescAttr(group->input->desc, 0);
 }
 
-static Datum
+static inline Datum
 copy_value(const RunsortAggGroup *group, Datum value)
 {
-	return datumCopy(value, value_attribute(group)->attbyval,
-					 value_attribute(group)->attlen);
+	if (value_attribute(group)->attbyval)
+		return value;
+	return datumCopy(value, false, value_attribute(group)->attlen);
 }
 
 static Datum
@@ -222,6 +223,24 @@ continuous_array_final(PG_FUNCTION_ARGS)
 	return percentile_final(fcinfo, many_percentiles, true);
 }
 
+/* Some equal values, and a copy of the first. */
+typedef struct Stretch
+{
+	Datum value;
+	int64 length;
+} Stretch;
+
+static inline void
+keep_longer(const RunsortAggGroup *group, Stretch *best, Stretch other)
+{
+	Stretch loser = other.length > best->length ? *best : other;
+
+	if (other.length > best->length)
+		*best = other;
+	if (loser.length > 0 && !value_attribute(group)->attbyval)
+		pfree(DatumGetPointer(loser.value));
+}
+
 /* The first value of the first of the longest stretches of equal ones. */
 static Datum
 most_frequent_final(PG_FUNCTION_ARGS)
@@ -229,38 +248,25 @@ most_frequent_final(PG_FUNCTION_ARGS)
 	RunsortAggInput *input =
 		((RunsortAggFinal *) fcinfo->flinfo->fn_extra)->input;
 	RunsortAggGroup *group = runsort_agg_input_read(input);
-	RunsortMatcher *stretch = &input->matcher;
 	RunsortBlock *row = &input->block;
-	bool more;
-	Datum best = 0;
-	int64 best_length = 0;
+	Stretch best = {0};
+	Stretch last = {0};
 
 	if (group == NULL)
 		PG_RETURN_NULL();
 
-	more = runsort_block_next(row, group->sort);
-	while (more)
+	runsort_mark_groups(group->sort, 1);
+	while (runsort_block_next(row, group->sort))
 	{
-		int64 length = 0;
-
-		runsort_matcher_remember(stretch, row->values, row->isnull);
-		do
+		if (*row->relation == RUNSORT_NEW_GROUP)
 		{
-			CHECK_FOR_INTERRUPTS();
-			length++;
-			more = runsort_block_next(row, group->sort);
-		} while (more &&
-				 runsort_matcher_matches(stretch, row->values, row->isnull));
-
-		if (length > best_length)
-		{
-			if (best_length > 0 && !value_attribute(group)->attbyval)
-				pfree(DatumGetPointer(best));
-			best = copy_value(group, stretch->keys[0].value);
-			best_length = length;
+			keep_longer(group, &best, last);
+			last = (Stretch) {copy_value(group, row->values[0])};
 		}
+		last.length++;
 	}
-	return best;
+	keep_longer(group, &best, last);
+	return best.value;
 }
 
 PGFunction

@@ -76,7 +76,7 @@ leader_fetch(PlanState *plan_state)
 	if (state->pei == NULL)
 		child->fill = may_gather(state, child) ? fill : NULL;
 	if (child->fill != NULL)
-		runsort_gather_launch(state);
+		runsort_gather_launch(state, runsort_needs_to_text(&child->needs));
 	return node->base.core_fetch(plan_state);
 }
 
@@ -100,6 +100,17 @@ runsort_gather_merge_attach(GatherMergeState *state)
 								   nworkers * sizeof(RunsortTupleStream));
 	node->child = child;
 	child->parent = &node->base;
+}
+
+RunsortSortNode *
+runsort_gather_merge_sort(PlanState *state)
+{
+	RunsortNode *node = runsort_node_find(state);
+
+	return node != NULL && node->methods == &methods &&
+				   state->ps_ProjInfo == NULL ?
+			   ((GatherNode *) node)->child :
+			   NULL;
 }
 
 static TupleTableSlot *
@@ -127,5 +138,6 @@ runsort_gather_merge_attach_worker(QueryDesc *query)
 
 	Assert(queue_to_leader == NULL && node->obstacle == RUNSORT_NO_OBSTACLE);
 	queue_to_leader = query->dest;
+	node->needs = runsort_needs_from_text(runsort_handshake_terms());
 	runsort_node_set_fetch(&node->base, worker_fetch);
 }

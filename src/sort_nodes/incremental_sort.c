@@ -44,6 +44,7 @@ typedef struct IncrementalNode
 	RunsortNode base;
 	Phase phase;
 	RunsortIntake intake;
+	RunsortNeeds needs;
 	Runsort *open; /* one of the next two, or NULL */
 	Runsort *bundle_sort;
 	Runsort *group_sort;
@@ -63,8 +64,10 @@ create_sorts(IncrementalNode *node)
 	MemoryContext caller_context =
 		MemoryContextSwitchTo(state->state->es_query_cxt);
 	TupleDesc desc = ExecGetResultType(state);
-	RunsortKeyDef *keys = runsort_plan_keys(&plan->sort);
 	int presorted = plan->nPresortedCols;
+	RunsortKeyDef *keys =
+		runsort_plan_keys(&plan->sort, Min(node->needs.unordered_keys,
+										   plan->sort.numCols - presorted));
 
 	node->bundle_sort =
 		runsort_create(node->intake.form, desc, keys, plan->sort.numCols);
@@ -94,6 +97,16 @@ begin_sort(IncrementalNode *node, Runsort *sort, int64 expected_rows)
 
 	options.bound = rows_still_wanted(node);
 	options.expected_rows = (double) expected_rows;
+
+	/* A bundle is too small to repay a quota. */
+	if (sort == node->group_sort)
+	{
+		int presorted = node->last_group.nkeys;
+
+		options.quota = node->needs.quota;
+		options.quota.group_keys = Max(options.quota.group_keys - presorted, 0);
+		options.quota.peer_keys = Max(options.quota.peer_keys - presorted, 0);
+	}
 	runsort_begin(sort, &options);
 }
 
@@ -323,6 +336,16 @@ static const RunsortNodeMethods methods = {
 	.rescan = rescan_or_end,
 	.end = rescan_or_end,
 };
+
+RunsortNeeds *
+runsort_incremental_sort_needs(PlanState *state)
+{
+	RunsortNode *node = runsort_node_find(state);
+
+	return node != NULL && node->methods == &methods ?
+			   &((IncrementalNode *) node)->needs :
+			   NULL;
+}
 
 void
 runsort_incremental_sort_attach(IncrementalSortState *state)

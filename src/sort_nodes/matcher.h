@@ -1,25 +1,19 @@
 /*
  * matcher.h
- *	  Finding where a group of equal keys ends, in sorted rows.
+ *	  Finding where a group of equal keys ends, in a node's presorted input.
  */
 #ifndef RUNSORT_SORT_NODES_MATCHER_H
 #define RUNSORT_SORT_NODES_MATCHER_H
 
 #include "access/tupdesc.h"
-#include "fmgr.h"
 
-#include "key/key.h"
+#include "key/equality.h"
 
 typedef struct RunsortMatcherKey
 {
-	int column;
+	RunsortEquality equality;
 	Datum value; /* the remembered one, and our own copy */
 	bool isnull;
-	bool by_value;
-	int16 length;
-	Datum deciding_bits; /* if these bits alone decide equality; else 0 */
-	Oid collation;
-	FmgrInfo equal;
 } RunsortMatcherKey;
 
 /* Compares rows with the one that it remembers.  NULL matches NULL. */
@@ -51,12 +45,12 @@ runsort_matcher_remember(RunsortMatcher *matcher, const Datum *values,
 	{
 		RunsortMatcherKey *key = &matcher->keys[i];
 
-		if (key->by_value)
-			key->value = values[key->column];
+		if (key->equality.by_value)
+			key->value = values[key->equality.def.column];
 		else
-			runsort_matcher_copy(matcher, key, values[key->column],
-								 isnull[key->column]);
-		key->isnull = isnull[key->column];
+			runsort_matcher_copy(matcher, key, values[key->equality.def.column],
+								 isnull[key->equality.def.column]);
+		key->isnull = isnull[key->equality.def.column];
 	}
 }
 
@@ -67,13 +61,14 @@ runsort_matcher_matches(RunsortMatcher *matcher, const Datum *values,
 	for (int i = 0; i < matcher->nkeys; i++)
 	{
 		RunsortMatcherKey *key = &matcher->keys[i];
-		Datum value = values[key->column];
+		Datum value = values[key->equality.def.column];
 		bool equal;
 
-		if (unlikely(key->isnull || isnull[key->column]))
-			equal = key->isnull == isnull[key->column];
-		else if (key->deciding_bits != 0)
-			equal = ((key->value ^ value) & key->deciding_bits) == 0;
+		if (unlikely(key->isnull || isnull[key->equality.def.column]))
+			equal = key->isnull == isnull[key->equality.def.column];
+		else if (key->equality.method == RUNSORT_EQUAL_BY_BITS)
+			equal =
+				runsort_equality_is_plain(&key->equality, key->value, value);
 		else
 			equal = runsort_matcher_equals(matcher, key, value);
 		if (!equal)

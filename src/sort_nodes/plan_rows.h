@@ -21,7 +21,7 @@ runsort_plan_obstacle(const PlanState *state)
 
 /* The plan's numCols keys, in the current memory context. */
 static inline RunsortKeyDef *
-runsort_plan_keys(const Sort *plan)
+runsort_plan_keys(const Sort *plan, int unordered_keys)
 {
 	RunsortKeyDef *keys = palloc(plan->numCols * sizeof(RunsortKeyDef));
 
@@ -29,6 +29,8 @@ runsort_plan_keys(const Sort *plan)
 		keys[i] = runsort_key_from_operator(
 			plan->sortColIdx[i] - 1, plan->sortOperators[i],
 			plan->collations[i], plan->nullsFirst[i]);
+	for (int i = plan->numCols - unordered_keys; i < plan->numCols; i++)
+		keys[i].unordered = true;
 	return keys;
 }
 

@@ -36,7 +36,7 @@ create_sort(RunsortSortNode *node)
 
 	caller_context = MemoryContextSwitchTo(state->ss.ps.state->es_query_cxt);
 
-	keys = runsort_plan_keys(plan);
+	keys = runsort_plan_keys(plan, node->needs.unordered_keys);
 	sort = runsort_create(node->intake.form, ExecGetResultType(&state->ss.ps),
 						  keys, plan->numCols);
 	pfree(keys);
@@ -61,11 +61,16 @@ runsort_sort_node_sort(RunsortSortNode *node)
 	ScanDirection direction;
 
 	Assert(node->phase == RUNSORT_SORT_IDLE && !state->sort_Done);
+
+	/* Core's Gather Merge would merge these rows with others, in full order. */
+	if (node->parent != NULL && node->fill == NULL)
+		node->needs = (RunsortNeeds) {0};
 	if (node->sort == NULL)
 		node->sort = create_sort(node);
 
 	node->bound = node->fill != NULL ? RUNSORT_NO_BOUND : wanted_bound(state);
 	options.bound = node->bound;
+	options.quota = node->needs.quota;
 	options.expected_rows = child->plan->plan_rows;
 	options.random_access = state->randomAccess;
 	runsort_begin(node->sort, &options);
@@ -79,6 +84,9 @@ runsort_sort_node_sort(RunsortSortNode *node)
 
 	runsort_sort(node->sort);
 	node->phase = RUNSORT_SORT_READING;
+
+	if (node->needs.marked_keys > 0)
+		runsort_mark_groups(node->sort, node->needs.marked_keys);
 
 	runsort_block_clear(&node->block);
 	if (node->block.width == 0 && node->intake.form == RUNSORT_NARROW_ROWS &&

@@ -9,6 +9,7 @@
 #include "engine/block.h"
 #include "hooks/node.h"
 #include "sort_nodes/intake.h"
+#include "sort_nodes/needs.h"
 
 typedef enum RunsortSortPhase
 {
@@ -26,6 +27,8 @@ typedef struct RunsortSortNode
 	RunsortIntake intake;
 	RunsortBlock block; /* for large sorts of narrow rows that are read once */
 	int64 bound;		/* of the rows that it holds */
+	RunsortNeeds needs;
+	bool has_parents_needs;
 	RunsortObstacle obstacle;
 	RunsortHistoryLine history;
 	SharedSortInfo *figures; /* this process's, for EXPLAIN */
@@ -45,5 +48,19 @@ extern RunsortSortNode *runsort_sort_node_find(PlanState *state);
 
 /* Have the engine sort the input now, for a caller that will read it there. */
 extern void runsort_sort_node_sort(RunsortSortNode *node);
+
+/* Is the last row fetched the engine's, and marked as the parent needs? */
+static inline bool
+runsort_sort_node_is_marking(const RunsortSortNode *node)
+{
+	return node->phase == RUNSORT_SORT_READING && node->needs.marked_keys > 0;
+}
+
+static inline RunsortRelation
+runsort_sort_node_relation(const RunsortSortNode *node)
+{
+	return node->block.width > 0 ? *node->block.relation :
+								   runsort_relation(node->sort);
+}
 
 #endif /* RUNSORT_SORT_NODES_SORT_H */

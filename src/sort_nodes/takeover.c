@@ -8,6 +8,7 @@
 #include "sort_nodes/agg.h"
 #include "sort_nodes/gather_merge.h"
 #include "sort_nodes/incremental_sort.h"
+#include "sort_nodes/parents.h"
 #include "sort_nodes/sort.h"
 #include "sort_nodes/takeover.h"
 
@@ -66,6 +67,12 @@ runsort_takeover_node(PlanState *state)
 			break;
 		case T_AggState:
 			runsort_agg_attach((AggState *) state);
+			runsort_parent_attach(state);
+			break;
+		case T_UniqueState:
+		case T_GroupState:
+		case T_WindowAggState:
+			runsort_parent_attach(state);
 			break;
 		case T_GatherMergeState:
 			runsort_gather_merge_attach((GatherMergeState *) state);

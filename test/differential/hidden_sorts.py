@@ -41,7 +41,8 @@ def rescanning(query: str) -> str:
 
 def incremental(parts: "Parts") -> str:
     rng = parts.rng
-    keys = parts.stable_keys.split(", ")
+    keys = parts.keys.split(", ")
+    keys[-1] += parts.stable_keys.removeprefix(parts.keys)
     if len(keys) == 1 or rng.random() < 0.5:
         keys.insert(0, "part")
     prefix = ", ".join(keys[: rng.randint(1, len(keys) - 1)])

@@ -4,16 +4,18 @@ A scan returns rows in ctid order, so adding ctid to the keys gives the result
 that a stable sort must give.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
+import groups
 import hidden_sorts
 from columns import Column
 from tables import Table
 
-# Stands where the twin has its last key.
-TIE_BREAK = "/* ties */"
+TIE_BREAK = groups.for_stock(", ctid")
+FOR_STOCK = re.compile(r"/\* stock: (.*?) \*/")
 
 COMMON_SETTINGS = """\
 SET max_parallel_workers_per_gather = 0;
@@ -155,6 +157,7 @@ SHAPES: dict[Callable[[Parts], str], int] = {
     parallel: 1,
     gathered: 2,
     **hidden_sorts.SHAPES,
+    **groups.SHAPES,
 }
 
 
@@ -197,7 +200,7 @@ SET pg_runsort.require = on;
 SET work_mem = {work_mem};
 SET pg_runsort.run_size = {run_size};
 SET pg_runsort.merge_buffer = {merge_buffer};
-{body.replace(TIE_BREAK, "")}
+{FOR_STOCK.sub("", body)}
 DO $$
 DECLARE peak int8 := max(peak_memory) FROM pg_runsort_history WHERE left_to_core IS NULL;
 BEGIN
@@ -208,6 +211,6 @@ END $$;
     stock = f"""\
 SET pg_runsort.enabled = off;
 SET work_mem = '64MB';
-{body.replace(TIE_BREAK, ", ctid")}
+{FOR_STOCK.sub(lambda found: found[1], body)}
 """
     return Query(engine, stock)

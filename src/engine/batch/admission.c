@@ -2,50 +2,21 @@
  * admission.c
  *	  Testing a top-N sort's new rows against its cutoff, before any copying.
  *
- * A row is read no further than the first key on which it differs.  Input that
- * runs against the order beats every cutoff, so while that lasts only a sample
- * is tested, and a row costs no more than its comparison in the next trim.
+ * A row is read no further than the first key on which it differs.
  */
 #include "postgres.h"
 
 #include "engine/batch/cutoff.h"
 
-#define ROWS_PER_SAMPLE 64
-
 /* Values are encoded this many at a time, beside the cutoff's. */
 #define CHUNK 127
 
-/* A new row, in one of the two forms that it may come in. */
-typedef struct NewRow
-{
-	const Datum *values;
-	const bool *isnull;
-	const MinimalTupleData *tuple;
-} NewRow;
-
-static pg_attribute_always_inline NullableDatum
-value_of(const RunsortLayout *layout, const RunsortColumn *column, NewRow row)
-{
-	if (row.tuple == NULL)
-		return (NullableDatum) {row.values[column->index],
-								row.isnull[column->index]};
-	if (runsort_tuple_is_null(column, row.tuple))
-		return (NullableDatum) {0, true};
-	return (NullableDatum) {runsort_column_load(
-		column, runsort_tuple_locate(layout, column, row.tuple))};
-}
-
-static pg_attribute_always_inline bool
-rejects(RunsortCutoff *cutoff, RunsortOrder *order, NewRow row)
+bool
+runsort_cutoff_rejects(RunsortCutoff *cutoff, RunsortOrder *order,
+					   const RunsortNewRow *row)
 {
 	MemoryContext caller_context;
 	int result = 0;
-
-	if (cutoff->untested > 0)
-	{
-		cutoff->untested--;
-		return false;
-	}
 
 	caller_context = MemoryContextSwitchTo(order->call_context);
 	for (int i = 0; result == 0 && i < order->nkeys; i++)
@@ -56,28 +27,12 @@ rejects(RunsortCutoff *cutoff, RunsortOrder *order, NewRow row)
 			order, key,
 			i == 0 ? cutoff->first_key :
 					 runsort_order_datum(order, key, cutoff->row),
-			value_of(&order->layout, key->column, row));
+			runsort_new_row_datum(&order->layout, key->column, *row));
 	}
 	MemoryContextSwitchTo(caller_context);
 
 	cutoff->streak = result > 0 ? cutoff->streak + 1 : 0;
-	if (!runsort_cutoff_is_strict(cutoff))
-		cutoff->untested = ROWS_PER_SAMPLE - 1;
 	return result <= 0;
-}
-
-bool
-runsort_cutoff_rejects_values(RunsortCutoff *cutoff, RunsortOrder *order,
-							  const Datum *values, const bool *isnull)
-{
-	return rejects(cutoff, order, (NewRow) {values, isnull});
-}
-
-bool
-runsort_cutoff_rejects_tuple(RunsortCutoff *cutoff, RunsortOrder *order,
-							 const MinimalTupleData *tuple)
-{
-	return rejects(cutoff, order, (NewRow) {.tuple = tuple});
 }
 
 /*

@@ -205,6 +205,6 @@ runsort_cutoff_forget(RunsortCutoff *cutoff)
 	while (cutoff->nfences > 0)
 		remove_fence(cutoff, cutoff->nfences - 1);
 	drop_cutoff(cutoff);
-	cutoff->streak = cutoff->untested = 0;
+	cutoff->streak = 0;
 	cutoff->kept_rows = 0;
 }

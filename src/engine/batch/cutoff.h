@@ -8,6 +8,7 @@
 #define RUNSORT_BATCH_CUTOFF_H
 
 #include "engine/batch/order.h"
+#include "engine/row/new_row.h"
 
 #define RUNSORT_MAX_FENCES 64
 
@@ -24,7 +25,6 @@ typedef struct RunsortCutoff
 	NullableDatum first_key; /* the row's, detoasted */
 	void *detoasted;		 /* if that took a copy */
 	int64 streak; /* the rows that it has tested since it last rejected one */
-	int untested; /* how many of the next rows need no test */
 
 	/* In order.  No row is counted by two of them. */
 	RunsortFence *fences;
@@ -41,14 +41,8 @@ extern void runsort_cutoff_add_run(RunsortCutoff *cutoff, RunsortOrder *order,
 								   Size max_bytes, MemoryContext context);
 extern void runsort_cutoff_forget(RunsortCutoff *cutoff);
 
-/* Is a new row of no use?  These may say no without looking. */
-extern bool runsort_cutoff_rejects_values(RunsortCutoff *cutoff,
-										  RunsortOrder *order,
-										  const Datum *values,
-										  const bool *isnull);
-extern bool runsort_cutoff_rejects_tuple(RunsortCutoff *cutoff,
-										 RunsortOrder *order,
-										 const MinimalTupleData *tuple);
+extern bool runsort_cutoff_rejects(RunsortCutoff *cutoff, RunsortOrder *order,
+								   const RunsortNewRow *row);
 
 /* List the rows that their first keys do not rule out.  Returns how many. */
 extern int runsort_cutoff_sift(RunsortCutoff *cutoff, RunsortOrder *order,

@@ -11,12 +11,17 @@
 #include "call_memory.h"
 #include "engine/batch/kernel.h"
 #include "engine/batch/toast.h"
+#include "key/equality.h"
 
 typedef struct RunsortOrderKey
 {
 	RunsortKey key;
 	const RunsortColumn *column;
-	bool has_heads; /* as toast.h has it */
+	RunsortKeyDef def;
+	RunsortEquality *equality; /* once the key has helped to make groups */
+	bool has_heads;			   /* as toast.h has it */
+	bool
+		unproved; /* is its codec distrusted, and yet not checked as we sort? */
 } RunsortOrderKey;
 
 typedef struct RunsortOrder
@@ -36,6 +41,26 @@ typedef struct RunsortOrder
  */
 extern void runsort_order_sort(RunsortOrder *order, RunsortBatch *batch,
 							   Size from, Size to, RunsortScratch scratch);
+
+/* Give the first so many keys their "equality". */
+static inline void
+runsort_order_prepare_equality(RunsortOrder *order, int nkeys)
+{
+	for (RunsortOrderKey *key = order->keys; key < order->keys + nkeys; key++)
+	{
+		MemoryContext caller_context;
+		RunsortEquality *equality;
+
+		if (key->equality != NULL)
+			continue;
+		caller_context = MemoryContextSwitchTo(key->key.ssup.ssup_cxt);
+		equality = palloc(sizeof(RunsortEquality));
+		runsort_equality_init(equality, &key->def, key->column->length,
+							  key->column->by_value);
+		key->equality = equality;
+		MemoryContextSwitchTo(caller_context);
+	}
+}
 
 /* Compare two varlenas, neither NULL, as for an ascending order. */
 static inline int

@@ -15,7 +15,6 @@ merge_to_tape(RunsortRunList *list, RunsortStretch stretch)
 	RunsortRun *runs = list->runs + stretch.first;
 	RunsortRun merged = {0};
 	RunsortMerge merge;
-	RunsortBatch batch;
 
 	for (int i = 0; i < stretch.count; i++)
 	{
@@ -26,8 +25,7 @@ merge_to_tape(RunsortRunList *list, RunsortStretch stretch)
 
 	runsort_row_writer_begin_tape(&list->writer, false);
 	runsort_pass_begin(&merge, list, stretch, list->arena->base, true);
-	while (runsort_merge_next(&merge, &batch))
-		runsort_row_writer_add(&list->writer, batch);
+	runsort_pass_write(&merge, list);
 	runsort_row_writer_end_tape(&list->writer, &merged);
 
 	runs[0] = merged;

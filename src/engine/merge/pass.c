@@ -92,3 +92,23 @@ runsort_pass_begin(RunsortMerge *merge, RunsortRunList *list,
 		list->job->stats.merge_passes =
 			Max(list->job->stats.merge_passes, plan.runs[i].merges + 1);
 }
+
+/* Run a merge to its end, into the tape that the list's writer has begun. */
+void
+runsort_pass_write(RunsortMerge *merge, RunsortRunList *list)
+{
+	bool walking = runsort_has_quota(list->job);
+	RunsortBatch batch;
+
+	if (walking)
+		runsort_walk_begin(&list->walk, list->job->options.quota, false);
+	while (runsort_merge_next(merge, &batch))
+	{
+		if (walking)
+		{
+			runsort_walk_all(&list->walk, &batch);
+			runsort_walk_pause(&list->walk);
+		}
+		runsort_row_writer_add(&list->writer, batch);
+	}
+}

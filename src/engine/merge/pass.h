@@ -24,5 +24,6 @@ extern void runsort_pass_take_arena(RunsortRunList *list);
 extern void runsort_pass_begin(RunsortMerge *merge, RunsortRunList *list,
 							   RunsortStretch stretch, char *space,
 							   bool to_tape);
+extern void runsort_pass_write(RunsortMerge *merge, RunsortRunList *list);
 
 #endif /* RUNSORT_MERGE_PASS_H */

@@ -63,10 +63,12 @@ runsort_budget_divide(const RunsortOptions *options, Size fixed_overhead,
 	budget.write_buffer = clamp(memory / 32, BLCKSZ, 256 * KB);
 	budget.fences =
 		options->bound == RUNSORT_NO_BOUND ? 0 : Min(memory / 64, MB);
+	if (options->quota.counting != RUNSORT_NO_QUOTA)
+		budget.sieve = Min(memory / 16, 64 * MB);
 	budget.max_runs = (int) clamp(memory / 64 / per_run, MIN_RUNS, MAX_RUNS);
 
 	overhead = fixed_overhead + MISCELLANY + budget.write_buffer +
-			   budget.fences + budget.max_runs * per_run;
+			   budget.fences + budget.sieve + budget.max_runs * per_run;
 
 	/* Small reads cost less than the extra pass that they avoid. */
 	if (options->merge_buffer_kb > 0)
@@ -80,14 +82,16 @@ runsort_budget_divide(const RunsortOptions *options, Size fixed_overhead,
 
 /*
  * Where the arena holds few rows of the usual size, runs are short and merges
- * narrow.  Then take the three rows by which a sort may pass its limit.  In a
- * top-N sort, the cutoff is one of them.
+ * narrow.  Then take the three rows by which a sort may pass its limit.  A
+ * top-N sort's cutoff is one of them, as is the row that a walk holds.
  */
 void
 runsort_budget_allow_rows(const RunsortOptions *options, RunsortBudget *budget,
 						  Size usual_row)
 {
-	Size allowed = usual_row * (options->bound == RUNSORT_NO_BOUND ? 3 : 2);
+	bool holds_a_row = options->bound != RUNSORT_NO_BOUND ||
+					   options->quota.counting != RUNSORT_NO_QUOTA;
+	Size allowed = usual_row * (holds_a_row ? 2 : 3);
 
 	if (usual_row < budget->arena / FEW_ROWS ||
 		allowed <= budget->for_wide_rows)

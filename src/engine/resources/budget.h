@@ -17,6 +17,7 @@ typedef struct RunsortBudget
 	Size for_wide_rows; /* the part of that which is beyond the limit */
 	Size write_buffer;	/* allocated with the first tape */
 	Size fences;		/* rows copied to tighten a top-N cutoff */
+	Size sieve;			/* the hash table of a sort with a quota */
 	int max_runs;		/* the length of the list of runs */
 	Size merge_buffer;	/* each tape's reservation in the pool */
 } RunsortBudget;

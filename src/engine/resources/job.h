@@ -36,6 +36,12 @@ runsort_is_bounded(const RunsortJob *job)
 	return job->options.bound != RUNSORT_NO_BOUND;
 }
 
+static inline bool
+runsort_has_quota(const RunsortJob *job)
+{
+	return job->options.quota.counting != RUNSORT_NO_QUOTA;
+}
+
 /* How many of so many sorted rows the caller may want. */
 static inline int64
 runsort_rows_wanted(const RunsortJob *job, int64 rows)

@@ -93,6 +93,11 @@ write_run(RunsortRunList *list, int position)
 		runsort_cutoff_add_run(&list->cutoff, list->own_order, &batch,
 							   job->options.bound, job->budget.fences,
 							   job->context);
+	if (runsort_has_quota(job))
+	{
+		runsort_walk_begin(&list->walk, job->options.quota, false);
+		runsort_walk_all(&list->walk, &batch);
+	}
 
 	Assert(run->in.memory.offset + run->bytes == list->arena->top);
 	runsort_arena_truncate(list->arena, run->in.memory.offset);

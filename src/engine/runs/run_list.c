@@ -20,6 +20,8 @@ runsort_run_list_init(RunsortRunList *list, RunsortArena *arena,
 	list->arena = arena;
 	list->own_order = own_order;
 	list->whole_order = whole_order;
+	list->walk.order = own_order;
+	list->walk.context = list->job->context;
 	list->tapes.file.job = list->job;
 	list->writer.job = list->job;
 	list->writer.layout = &own_order->layout;
@@ -47,6 +49,7 @@ runsort_run_list_end(RunsortRunList *list)
 		runsort_row_writer_release(&list->writer);
 	}
 	runsort_cutoff_forget(&list->cutoff);
+	runsort_walk_end(&list->walk);
 	list->count = 0;
 }
 
@@ -85,6 +88,21 @@ runsort_run_list_remove(RunsortRunList *list, int first, int count)
 	list->count -= count;
 	memmove(&list->runs[first], &list->runs[first + count],
 			(list->count - first) * sizeof(RunsortRun));
+}
+
+/* Take the last run off the list, if it is a resident. */
+bool
+runsort_run_list_reopen(RunsortRunList *list, RunsortRun *run)
+{
+	if (list->count == 0 ||
+		!runsort_run_is_resident(&list->runs[list->count - 1]))
+		return false;
+
+	*run = list->runs[--list->count];
+	list->total_size -= (double) runsort_run_size(run);
+	list->resident_rows -= run->rows;
+	list->residents_sorted = false;
+	return true;
 }
 
 /* Join a resident to the run before it, if that is one too. */

@@ -6,6 +6,7 @@
 #define RUNSORT_RUNS_RUN_LIST_H
 
 #include "engine/batch/cutoff.h"
+#include "engine/batch/walk.h"
 #include "engine/resources/arena.h"
 #include "engine/runs/row_writer.h"
 #include "engine/runs/run.h"
@@ -28,6 +29,7 @@ typedef struct RunsortRunList
 	bool has_streams;	   /* has any run come from another process? */
 
 	RunsortCutoff cutoff; /* of a top-N sort */
+	RunsortWalk walk;	  /* of the rows that are leaving, if it takes one */
 	RunsortTapes tapes;
 	RunsortRowWriter writer;
 } RunsortRunList;
@@ -41,6 +43,7 @@ extern void runsort_run_list_end(RunsortRunList *list);
 
 extern void runsort_run_list_append(RunsortRunList *list, RunsortRun run);
 extern void runsort_run_list_remove(RunsortRunList *list, int first, int count);
+extern bool runsort_run_list_reopen(RunsortRunList *list, RunsortRun *run);
 extern bool runsort_run_list_join(RunsortRunList *list, int position);
 extern void runsort_run_list_coalesce(RunsortRunList *list, Size run_size);
 extern uint32 runsort_run_list_widest(const RunsortRunList *list);

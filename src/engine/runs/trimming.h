@@ -1,0 +1,57 @@
+/*
+ * trimming.h
+ *	  Dropping the rows that a bound or a quota rules out, as they come in.
+ */
+#ifndef RUNSORT_RUNS_TRIMMING_H
+#define RUNSORT_RUNS_TRIMMING_H
+
+#include "engine/batch/sieve.h"
+#include "engine/runs/run_list.h"
+
+typedef struct RunsortTrimming
+{
+	RunsortRunList *list;
+	RunsortRun *open; /* the rows at the top of the arena */
+	int64 due_rows;	  /* trim when the open run has this many */
+	int64 unexamined; /* how many of the next rows go in without a look */
+
+	/* For a quota.  Rows are counted here as in the sort's statistics. */
+	RunsortSieve sieve;
+	int64 census_start;
+	int64 last_trim;
+	int64 rows_kept; /* by that trim */
+	int64 next_try;	 /* no trim before this, since one has failed */
+} RunsortTrimming;
+
+extern void runsort_trimming_begin(RunsortTrimming *trimming,
+								   RunsortRunList *list, RunsortRun *open);
+extern void runsort_trimming_end(RunsortTrimming *trimming);
+
+/* Look at a new row, once "unexamined" has run out.  Is it of no use? */
+extern bool runsort_trimming_rejects(RunsortTrimming *trimming,
+									 const RunsortNewRow *row);
+
+/* While the sieve has cutoffs: the same for rows up to one that is of use. */
+static inline int
+runsort_trimming_count_rejected(RunsortTrimming *trimming, const Datum *values,
+								const bool *isnull, int count)
+{
+	const RunsortArena *arena = trimming->list->arena;
+
+	return runsort_sieve_count_rejected(
+		&trimming->sieve, arena->base + arena->top - trimming->open->bytes,
+		values, isnull, count);
+}
+
+/* The open run, or all memory, is full.  Is a trim better than a new run? */
+extern bool runsort_trimming_may_make_room(const RunsortTrimming *trimming,
+										   bool memory_full);
+
+/* This compares rows, so call it in the order's context. */
+extern void runsort_trim(RunsortTrimming *trimming);
+
+/* Report that the open run was closed, and that rows have gone to tape. */
+extern void runsort_trimming_note_closing(RunsortTrimming *trimming);
+extern void runsort_trimming_note_spill(RunsortTrimming *trimming);
+
+#endif /* RUNSORT_RUNS_TRIMMING_H */

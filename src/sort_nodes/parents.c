@@ -1,0 +1,88 @@
+/*
+ * parents.c
+ *	  The nodes that read a sort by groups.
+ *
+ * Such a node tells the sort what it needs, and mostly goes on as before, with
+ * fewer rows.  Unique and Agg also take the engine's word for where groups end.
+ * Any one sort may still go to core, so each falls back on its own test.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+
+#include "hooks/aggregate.h"
+#include "sort_nodes/gather_merge.h"
+#include "sort_nodes/incremental_sort.h"
+#include "sort_nodes/parents.h"
+#include "sort_nodes/sort.h"
+
+/* What we keep for a UniqueState. */
+typedef struct UniqueNode
+{
+	RunsortNode base;
+	RunsortSortNode *sort;
+} UniqueNode;
+
+/* Core's function keeps the last row in the result slot, until a rescan. */
+static TupleTableSlot *
+unique_fetch(PlanState *state)
+{
+	UniqueNode *node = runsort_node_of(state);
+	TupleTableSlot *slot;
+
+	if (unlikely(!TTS_EMPTY(state->ps_ResultTupleSlot)))
+		return node->base.core_fetch(state);
+
+	slot = ExecProcNode(outerPlanState(state));
+	if (TupIsNull(slot) || likely(runsort_sort_node_is_marking(node->sort)))
+		return slot;
+	return ExecCopySlot(state->ps_ResultTupleSlot, slot);
+}
+
+static const RunsortNodeMethods unique_methods = {.fetch = unique_fetch};
+
+static RunsortGroupTest
+test_for_agg(void *arg)
+{
+	RunsortSortNode *sort = arg;
+
+	if (unlikely(!runsort_sort_node_is_marking(sort)))
+		return RUNSORT_GROUP_UNKNOWN;
+	return runsort_sort_node_relation(sort) == RUNSORT_NEW_GROUP ?
+			   RUNSORT_GROUP_ENDED :
+			   RUNSORT_GROUP_GOES_ON;
+}
+
+void
+runsort_parent_attach(PlanState *parent)
+{
+	PlanState *child = outerPlanState(parent);
+	RunsortNeeds *needs = runsort_incremental_sort_needs(child);
+	RunsortSortNode *sort = runsort_sort_node_find(child);
+
+	if (needs != NULL)
+	{
+		*needs = runsort_needs_of(parent, (Sort *) child->plan);
+		return;
+	}
+
+	if (sort == NULL)
+		sort = runsort_gather_merge_sort(child);
+	if (sort == NULL || sort->has_parents_needs)
+		return;
+	sort->needs = runsort_needs_of(parent, (Sort *) sort->base.state->plan);
+	sort->has_parents_needs = true;
+
+	if (sort->needs.marked_keys == 0)
+		return;
+	if (IsA(parent, UniqueState))
+	{
+		UniqueNode *node =
+			runsort_node_attach(parent, &unique_methods, sizeof(UniqueNode));
+
+		node->sort = sort;
+	}
+	else
+		runsort_aggregate_replace_group_test(castNode(AggState, parent),
+											 test_for_agg, sort);
+}
