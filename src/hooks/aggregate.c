@@ -117,7 +117,7 @@ typedef struct GroupTest
 {
 	ExprState expr;
 	ExprState *original;
-	RunsortGroupTest (*test)(void *arg);
+	RunsortGroupTester test;
 	void *arg;
 } GroupTest;
 
@@ -125,7 +125,8 @@ static Datum
 run_group_test(ExprState *expr, ExprContext *context, bool *isnull)
 {
 	GroupTest *stand_in = (GroupTest *) expr;
-	RunsortGroupTest result = stand_in->test(stand_in->arg);
+	RunsortGroupTest result = stand_in->test(
+		stand_in->arg, context->ecxt_innertuple, context->ecxt_outertuple);
 
 	if (unlikely(result == RUNSORT_GROUP_UNKNOWN))
 		return ExecEvalExpr(stand_in->original, context, isnull);
@@ -134,8 +135,7 @@ run_group_test(ExprState *expr, ExprContext *context, bool *isnull)
 }
 
 void
-runsort_aggregate_replace_group_test(AggState *state,
-									 RunsortGroupTest (*test)(void *arg),
+runsort_aggregate_replace_group_test(AggState *state, RunsortGroupTester test,
 									 void *arg)
 {
 	Agg *plan = castNode(Agg, state->ss.ps.plan);

@@ -38,9 +38,14 @@ typedef enum RunsortGroupTest
 	RUNSORT_GROUP_UNKNOWN, /* core is to compare the rows */
 } RunsortGroupTest;
 
-/* With no grouping sets: have "test" asked about each row just fetched. */
-extern void runsort_aggregate_replace_group_test(
-	AggState *state, RunsortGroupTest (*test)(void *arg), void *arg);
+/* Gets the group's first row, and the row just fetched. */
+typedef RunsortGroupTest (*RunsortGroupTester)(void *arg, TupleTableSlot *first,
+											   TupleTableSlot *row);
+
+/* For sorted input, and no grouping sets. */
+extern void runsort_aggregate_replace_group_test(AggState *state,
+												 RunsortGroupTester test,
+												 void *arg);
 
 /* Have core call "stand_in", which is not strict, with this fn_extra. */
 extern void runsort_aggregate_replace_final(AggStatePerAgg aggregate,

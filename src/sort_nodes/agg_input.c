@@ -9,6 +9,7 @@
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
 
 #include "compat.h"
 #include "settings.h"
@@ -91,6 +92,7 @@ begin_group(RunsortAggGroup *group)
 		options.quota = runsort_quota_of_one(group->input->nkeys);
 	runsort_begin(group->sort, &options);
 	group->sorted = false;
+	group->nwaiting = 0;
 
 	/* This also runs at a rescan, and at the node's end. */
 	RegisterExprContextCallback(group->context, at_group_end,
@@ -108,6 +110,36 @@ put_row(RunsortAggSink *sink, const Datum *values, const bool *isnull)
 	runsort_put(group->sort, values, isnull);
 }
 
+static void
+put_waiting(RunsortAggGroup *group)
+{
+	runsort_put_many(group->sort, group->values, group->isnull,
+					 group->nwaiting);
+	group->nwaiting = 0;
+}
+
+static void
+put_word(RunsortAggSink *sink, const Datum *values, const bool *isnull)
+{
+	RunsortAggGroup *group = (RunsortAggGroup *) sink;
+
+	if (unlikely(group->rows == 0))
+		begin_group(group);
+	group->rows++;
+	group->values[group->nwaiting] = *values;
+	group->isnull[group->nwaiting] = *isnull;
+	if (++group->nwaiting == lengthof(group->values))
+		put_waiting(group);
+}
+
+static bool
+takes_one_word(const Aggref *aggref)
+{
+	return list_length(aggref->args) == 1 &&
+		   get_typbyval(exprType(
+			   (Node *) linitial_node(TargetEntry, aggref->args)->expr));
+}
+
 RunsortAggGroup *
 runsort_agg_input_read(RunsortAggInput *input)
 {
@@ -121,6 +153,7 @@ runsort_agg_input_read(RunsortAggInput *input)
 		runsort_rescan(group->sort);
 	else
 	{
+		put_waiting(group);
 		runsort_sort(group->sort);
 		group->sorted = true;
 		if (input->history->id == 0)
@@ -141,8 +174,9 @@ runsort_agg_input_create(AggState *state, AggStatePerTrans trans,
 	input->history = history;
 	input->groups = palloc(nsets * sizeof(RunsortAggGroup));
 	for (int i = 0; i < nsets; i++)
-		input->groups[i] = (RunsortAggGroup) {.sink = {put_row, trans},
-											  .input = input,
-											  .context = state->aggcontexts[i]};
+		input->groups[i] = (RunsortAggGroup) {
+			.sink = {takes_one_word(trans->aggref) ? put_word : put_row, trans},
+			.input = input,
+			.context = state->aggcontexts[i]};
 	return input;
 }

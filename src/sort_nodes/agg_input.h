@@ -20,6 +20,11 @@ typedef struct RunsortAggGroup
 	Runsort *sort;		  /* NULL until first needed, then reused */
 	int64 rows;			  /* 0 unless the sort has begun and not ended */
 	bool sorted;
+
+	/* Lone values passed by value wait here, to be put together. */
+	int nwaiting;
+	Datum values[RUNSORT_BLOCK_ROWS];
+	bool isnull[RUNSORT_BLOCK_ROWS];
 } RunsortAggGroup;
 
 /* What we keep for a transition state, in the query's memory. */

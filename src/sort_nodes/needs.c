@@ -105,6 +105,8 @@ ignores_duplicates(Aggref *aggref, const Sort *sort)
 
 		while (IsA(argument, RelabelType))
 			argument = ((RelabelType *) argument)->arg;
+		if (IsA(argument, Const))
+			continue;
 		if (!IsA(argument, Var) ||
 			find_key(sort, ((Var *) argument)->varattno, clause->eqop,
 					 collation) == NO_MATCH)

@@ -42,7 +42,7 @@ unique_fetch(PlanState *state)
 static const RunsortNodeMethods unique_methods = {.fetch = unique_fetch};
 
 static RunsortGroupTest
-test_for_agg(void *arg)
+test_by_marks(void *arg, TupleTableSlot *first, TupleTableSlot *row)
 {
 	RunsortSortNode *sort = arg;
 
@@ -84,5 +84,5 @@ runsort_parent_attach(PlanState *parent)
 	}
 	else
 		runsort_aggregate_replace_group_test(castNode(AggState, parent),
-											 test_for_agg, sort);
+											 test_by_marks, sort);
 }

@@ -122,6 +122,13 @@ fetch_values(const WordReader *reader, const RunsortEntry *entries, int count,
 
 	for (int i = is_cached(reader->sorting) ? count : 0; i < count; i++)
 		runsort_span_prefetch(reader->sorting, entries[i]);
+	if (column->by_value && layout->tuples && reader->stand_in == NULL)
+	{
+		for (int i = 0; i < count; i++)
+			values[i] = runsort_tuple_value(
+				layout, column, runsort_batch_row(batch, entries[i]));
+		return;
+	}
 	for (int i = 0; i < count; i++)
 	{
 		const char *row = runsort_batch_row(batch, entries[i]);

@@ -104,7 +104,7 @@ runsort_order_compare_datums(RunsortOrder *order, RunsortOrderKey *key,
 }
 
 /* A row's value of one key. */
-static inline NullableDatum
+static pg_attribute_always_inline NullableDatum
 runsort_order_datum(const RunsortOrder *order, const RunsortOrderKey *key,
 					const char *row)
 {

@@ -58,16 +58,15 @@ runsort_walk_pause(RunsortWalk *walk)
 	walk->previous = memcpy(walk->copy, walk->previous, size);
 }
 
-/* Is a group one word, at one place in every row, that only has to be equal? */
+/* Is a group one word that is never NULL, and only has to be the same? */
 static bool
 has_plain_groups(const RunsortWalk *walk)
 {
 	const RunsortOrderKey *key = walk->order->keys;
 
-	return walk->quota.group_keys == 1 &&
-		   walk->quota.counting <= RUNSORT_ROW_NUMBER && !key->unproved &&
+	return walk->quota.group_keys == 1 && !key->unproved &&
 		   key->equality->method == RUNSORT_EQUAL_BY_BITS &&
-		   key->column->offset != 0 && !key->column->has_nulls;
+		   !key->column->has_nulls;
 }
 
 static pg_attribute_always_inline Size
@@ -75,16 +74,21 @@ walk_rows(RunsortWalk *walk, const RunsortBatch *rows, Size count,
 		  RunsortEntry *to, bool plain)
 {
 	RunsortOrder *order = walk->order;
-	const RunsortColumn first = *order->keys->column;
+	const RunsortLayout *layout = &order->layout;
+	const RunsortColumn *first = order->keys->column;
 	const RunsortQuota quota = walk->quota;
 	const RunsortBatch batch = *rows;
-	bool ranking = !plain && quota.counting > RUNSORT_ROW_NUMBER;
-	bool dense = !plain && quota.counting == RUNSORT_DENSE_RANK;
+	bool ranking = quota.counting > RUNSORT_ROW_NUMBER;
+	bool dense = quota.counting == RUNSORT_DENSE_RANK;
 	const char *previous = walk->previous;
 	int64 row_number = walk->row_number;
 	int64 counted = walk->count;
+	bool prefetching = batch.ref_mask * batch.unit > 2 * RUNSORT_CACHED_BYTES;
+	Datum word = 0;
 	Size kept = 0;
 
+	if (plain && previous != NULL)
+		word = runsort_row_value(layout, first, previous);
 	for (Size i = 0; i < count; i++)
 	{
 		RunsortEntry ref = batch.entries[i] & batch.ref_mask;
@@ -92,14 +96,18 @@ walk_rows(RunsortWalk *walk, const RunsortBatch *rows, Size count,
 		RunsortRelation relation;
 		bool same;
 
-		runsort_batch_prefetch(&batch, &order->layout, i);
-		if (unlikely(previous == NULL))
-			relation = RUNSORT_NEW_GROUP;
-		else if (plain)
+		if (prefetching)
+			runsort_batch_prefetch(&batch, layout, i);
+		if (plain)
+		{
+			Datum last_word = word;
+
+			word = runsort_row_value(layout, first, row);
 			relation =
-				RUNSORT_IDENTICAL *
-				(runsort_column_load_word(&first, previous + first.offset) ==
-				 runsort_column_load_word(&first, row + first.offset));
+				RUNSORT_IDENTICAL * (word == last_word && previous != NULL);
+		}
+		else if (unlikely(previous == NULL))
+			relation = RUNSORT_NEW_GROUP;
 		else
 			relation = runsort_neighbours_relate(order, 0, quota.group_keys,
 												 previous, row);

@@ -47,7 +47,7 @@ runsort_row_is_null(const RunsortColumn *column, const char *row)
 }
 
 /* One value of a row, which must not be NULL. */
-static inline Datum
+static pg_attribute_always_inline Datum
 runsort_row_value(const RunsortLayout *layout, const RunsortColumn *column,
 				  const char *row)
 {

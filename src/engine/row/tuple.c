@@ -17,8 +17,9 @@ step_over(const RunsortColumn *column, const char *at)
 	return runsort_column_end(column, runsort_column_start(column, at));
 }
 
+/* Find a value by stepping over those before it. */
 const char *
-runsort_tuple_locate(const RunsortLayout *layout, const RunsortColumn *column,
+runsort_tuple_search(const RunsortLayout *layout, const RunsortColumn *column,
 					 const MinimalTupleData *tuple)
 {
 	const char *at =
@@ -40,8 +41,6 @@ runsort_tuple_locate(const RunsortLayout *layout, const RunsortColumn *column,
 				at = step_over(earlier + pg_rightmost_one_pos32(present), at);
 		}
 	}
-	else if (column->in_data >= 0)
-		return at + column->in_data;
 	else
 	{
 		earlier = layout->unsized[0];

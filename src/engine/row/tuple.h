@@ -26,8 +26,7 @@ extern Size runsort_tuple_copy(const RunsortLayout *layout, char *row,
 extern Size runsort_tuple_form(const RunsortLayout *layout, char *row,
 							   const Datum *values, const bool *isnull);
 
-/* Where a value, not NULL, starts. */
-extern const char *runsort_tuple_locate(const RunsortLayout *layout,
+extern const char *runsort_tuple_search(const RunsortLayout *layout,
 										const RunsortColumn *column,
 										const MinimalTupleData *tuple);
 
@@ -47,7 +46,18 @@ runsort_tuple_is_null(const RunsortColumn *column,
 			att_isnull(column->index, tuple->t_bits));
 }
 
-static inline Datum
+/* Where a value, not NULL, starts. */
+static pg_attribute_always_inline const char *
+runsort_tuple_locate(const RunsortLayout *layout, const RunsortColumn *column,
+					 const MinimalTupleData *tuple)
+{
+	if (column->in_data < 0 || (tuple->t_infomask & HEAP_HASNULL))
+		return runsort_tuple_search(layout, column, tuple);
+	return (const char *) tuple + tuple->t_hoff - MINIMAL_TUPLE_OFFSET +
+		   column->in_data;
+}
+
+static pg_attribute_always_inline Datum
 runsort_tuple_value(const RunsortLayout *layout, const RunsortColumn *column,
 					const char *row)
 {

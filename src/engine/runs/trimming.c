@@ -30,6 +30,7 @@
  * a sample is tested, and a row costs no more than its part in the next trim.
  */
 #define ROWS_PER_TEST 64
+#define UNSIEVED_TRIMS 15
 
 /*
  * A census of n rows has about 8 sqrt(n) samples.  Some dozens then repeat by
@@ -50,8 +51,10 @@ static void
 start_census(RunsortTrimming *trimming)
 {
 	runsort_sieve_clear(&trimming->sieve);
-	trimming->census_start = rows_so_far(trimming);
+	trimming->since = rows_so_far(trimming);
+	trimming->paying = false;
 	trimming->due_rows = PG_INT64_MAX;
+	trimming->unexamined = 0;
 }
 
 void
@@ -62,6 +65,7 @@ runsort_trimming_begin(RunsortTrimming *trimming, RunsortRunList *list,
 
 	trimming->list = list;
 	trimming->open = open;
+	trimming->paying = false;
 	trimming->due_rows = PG_INT64_MAX;
 	trimming->unexamined = PG_INT64_MAX;
 
@@ -77,8 +81,9 @@ runsort_trimming_begin(RunsortTrimming *trimming, RunsortRunList *list,
 		runsort_sieve_begin(&trimming->sieve, job->options.quota,
 							job->budget.sieve);
 		trimming->unexamined = UNSAMPLED_ROWS;
-		trimming->census_start = 0;
+		trimming->since = 0;
 		trimming->next_try = 0;
+		trimming->unsieved_trims = 0;
 	}
 }
 
@@ -94,7 +99,7 @@ expected_reduction(const RunsortTrimming *trimming)
 {
 	if (trimming->sieve.seen_again == 0)
 		return 0;
-	return (double) (rows_so_far(trimming) - trimming->census_start) /
+	return (double) (rows_so_far(trimming) - trimming->since) /
 		   runsort_sieve_estimate_groups(&trimming->sieve) /
 		   (double) trimming->sieve.quota.most;
 }
@@ -102,7 +107,7 @@ expected_reduction(const RunsortTrimming *trimming)
 static void
 take_sample(RunsortTrimming *trimming, const RunsortNewRow *row)
 {
-	int64 rows = rows_so_far(trimming) - trimming->census_start;
+	int64 rows = rows_so_far(trimming) - trimming->since;
 	int64 gap = Max((int64) sqrt((double) rows) / 4, MIN_ROWS_PER_SAMPLE);
 
 	runsort_sieve_sample(&trimming->sieve, row);
@@ -143,7 +148,7 @@ runsort_trimming_may_make_room(const RunsortTrimming *trimming,
 
 	if (runsort_is_bounded(list->job))
 		return rows - rows / MIN_TRIM_SHARE > list->job->options.bound;
-	if (trimming->sieve.has_cutoffs)
+	if (trimming->paying)
 		return rows - rows / MIN_TRIM_SHARE > trimming->rows_kept;
 	if (!runsort_has_quota(list->job) || rows == 0 ||
 		rows_so_far(trimming) < trimming->next_try ||
@@ -237,44 +242,64 @@ reopen_residents(RunsortTrimming *trimming)
 	}
 }
 
+static Size
+count_cutoffs(RunsortBatch batch)
+{
+	Size count = 0;
+
+	for (Size i = 0; i < batch.count; i++)
+		count += (batch.entries[i] & RUNSORT_FILLS_QUOTA) != 0;
+	return count;
+}
+
+/* The rows that the sieve has turned away since the last trim. */
+static int64
+rows_rejected(const RunsortTrimming *trimming)
+{
+	if (!trimming->sieve.has_cutoffs)
+		return 0;
+	return rows_so_far(trimming) - trimming->since -
+		   (trimming->open->rows - trimming->rows_kept);
+}
+
 static void
 trim_to_quota(RunsortTrimming *trimming)
 {
 	RunsortRunList *list = trimming->list;
+	int64 rejected = rows_rejected(trimming);
 	RunsortBatch batch;
-	Size cutoffs = 0;
 	int64 offered;
 	int64 kept;
 
+	if (trimming->sieve.has_cutoffs &&
+		rejected < (rows_so_far(trimming) - trimming->since) / MIN_TRIM_SHARE)
+		trimming->unsieved_trims = UNSIEVED_TRIMS;
 	reopen_residents(trimming);
-	offered =
-		trimming->sieve.has_cutoffs ?
-			trimming->rows_kept + rows_so_far(trimming) - trimming->last_trim :
-			trimming->open->rows;
+	offered = trimming->open->rows + rejected;
 
 	batch = sort_open_run(trimming, 0, trimming->open->rows);
 	runsort_walk_begin(&list->walk, list->job->options.quota, true);
 	runsort_walk_all(&list->walk, &batch);
 	kept = (int64) batch.count;
-	runsort_trace(list->job, "trimmed %lld rows to %lld",
-				  (long long) trimming->open->rows, (long long) kept);
 
-	if (kept >= offered - offered / MIN_TRIM_SHARE)
-	{
-		keep_only(trimming, batch, 0);
-		start_census(trimming);
-		trimming->next_try = rows_so_far(trimming) * GROWTH_AFTER_FAILURE;
-		return;
-	}
-
-	for (Size i = 0; i < batch.count; i++)
-		cutoffs += (batch.entries[i] & RUNSORT_FILLS_QUOTA) != 0;
-	runsort_sieve_expect_cutoffs(&trimming->sieve, cutoffs);
-	keep_only(trimming, batch, RUNSORT_FILLS_QUOTA);
-	trimming->unexamined = 0;
-	trimming->last_trim = rows_so_far(trimming);
+	start_census(trimming);
+	trimming->paying = kept < offered - offered / MIN_TRIM_SHARE;
 	trimming->rows_kept = kept;
-	trimming->due_rows = 2 * kept + GOOD_TRIM_ROWS;
+	if (!trimming->paying)
+		trimming->next_try = rows_so_far(trimming) * GROWTH_AFTER_FAILURE;
+	else if (trimming->unsieved_trims > 0)
+	{
+		trimming->unsieved_trims--;
+		trimming->unexamined = PG_INT64_MAX;
+		trimming->due_rows = 8 * kept + GOOD_TRIM_ROWS;
+	}
+	else
+	{
+		runsort_sieve_expect_cutoffs(&trimming->sieve, count_cutoffs(batch));
+		trimming->due_rows = 2 * kept + GOOD_TRIM_ROWS;
+	}
+	keep_only(trimming, batch,
+			  trimming->sieve.has_cutoffs ? RUNSORT_FILLS_QUOTA : 0);
 }
 
 void
@@ -289,7 +314,7 @@ runsort_trim(RunsortTrimming *trimming)
 void
 runsort_trimming_note_closing(RunsortTrimming *trimming)
 {
-	if (trimming->sieve.has_cutoffs)
+	if (trimming->paying)
 		start_census(trimming);
 }
 

@@ -17,10 +17,11 @@ typedef struct RunsortTrimming
 
 	/* For a quota.  Rows are counted here as in the sort's statistics. */
 	RunsortSieve sieve;
-	int64 census_start;
-	int64 last_trim;
-	int64 rows_kept; /* by that trim */
-	int64 next_try;	 /* no trim before this, since one has failed */
+	bool paying;		/* did the last trim?  If not, there is a census */
+	int64 since;		/* that trim, or the start of the census */
+	int64 rows_kept;	/* by that trim */
+	int64 next_try;		/* no trim before this, since one has failed */
+	int unsieved_trims; /* how many more are to leave no cutoffs */
 } RunsortTrimming;
 
 extern void runsort_trimming_begin(RunsortTrimming *trimming,
