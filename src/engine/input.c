@@ -190,17 +190,51 @@ runsort_input_put(RunsortInput *input, const Datum *values, const bool *isnull)
 		form_row(input, values, isnull);
 }
 
-void
-runsort_input_put_tuple(RunsortInput *input, RunsortTuple tuple)
+static void
+copy_tuple(RunsortInput *input, RunsortTuple tuple)
 {
-	Size size;
-
-	if (!admits(input, (RunsortNewRow) {.tuple = tuple.header}))
-		return;
-	size =
+	Size size =
 		runsort_tuple_copy(&input->list->own_order->layout,
 						   place_for_row(input, MAXALIGN(tuple.length)), tuple);
+
 	note_rows(input, input->list->arena, (RunsortRowsFormed) {1, size, size});
+}
+
+static void
+put_through_sieve(RunsortInput *input, RunsortNewRow *rows, int count)
+{
+	int kept = runsort_trimming_filter(&input->trimming, rows, count);
+
+	input->list->job->stats.rows += count - kept;
+	for (int i = 0; i < kept; i++)
+	{
+		input->list->job->stats.rows++;
+		if (rows[i].tuple.header != NULL)
+			copy_tuple(input, rows[i].tuple);
+		else
+			form_row(input, rows[i].values, rows[i].isnull);
+	}
+}
+
+void
+runsort_input_put_tuples(RunsortInput *input, const RunsortTuple *tuples,
+						 int count)
+{
+	for (int done = 0, step; done < count; done += step)
+	{
+		RunsortNewRow rows[RUNSORT_SIEVE_ROWS];
+
+		step = 1;
+		if (input->trimming.sieve.has_cutoffs)
+		{
+			step = Min(count - done, RUNSORT_SIEVE_ROWS);
+			for (int i = 0; i < step; i++)
+				rows[i] = (RunsortNewRow) {.tuple = tuples[done + i]};
+			put_through_sieve(input, rows, step);
+		}
+		else if (admits(input, (RunsortNewRow) {.tuple = tuples[done]}))
+			copy_tuple(input, tuples[done]);
+	}
 }
 
 /* Put as many rows as need no look, no trim and no more room. */
@@ -220,6 +254,7 @@ put_in_bulk(RunsortInput *input, const Datum *values, const bool *isnull,
 		&input->list->own_order->layout, arena->base + arena->top, input->room,
 		sizeof(RunsortEntry), values, isnull, (int) Min(most, count));
 	note_rows(input, arena, formed);
+	input->list->job->stats.rows += formed.count;
 	trimming->unexamined -= formed.count;
 	return formed.count;
 }
@@ -229,30 +264,25 @@ runsort_input_put_many(RunsortInput *input, const Datum *values,
 					   const bool *isnull, int count)
 {
 	Size width = runsort_layout_width(&input->list->own_order->layout);
-	int64 *rows = &input->list->job->stats.rows;
 
-	while (count > 0)
+	for (int step; count > 0; count -= step)
 	{
-		bool sieving = input->trimming.sieve.has_cutoffs;
-		int done = sieving ? runsort_trimming_count_rejected(
-								 &input->trimming, values, isnull, count) :
-							 put_in_bulk(input, values, isnull, count);
+		RunsortNewRow rows[RUNSORT_SIEVE_ROWS];
 
-		*rows += done;
-		if (done == count)
-			break;
-		values += done * width;
-		isnull += done * width;
-
-		if (sieving)
+		if (input->trimming.sieve.has_cutoffs)
 		{
-			(*rows)++;
-			form_row(input, values, isnull);
+			step = Min(count, RUNSORT_SIEVE_ROWS);
+			for (int i = 0; i < step; i++)
+				rows[i] =
+					(RunsortNewRow) {values + i * width, isnull + i * width};
+			put_through_sieve(input, rows, step);
 		}
-		else
+		else if ((step = put_in_bulk(input, values, isnull, count)) == 0)
+		{
 			runsort_input_put(input, values, isnull);
-		values += width;
-		isnull += width;
-		count -= done + 1;
+			step = 1;
+		}
+		values += step * width;
+		isnull += step * width;
 	}
 }

@@ -21,7 +21,8 @@ extern void runsort_input_put(RunsortInput *input, const Datum *values,
 							  const bool *isnull);
 extern void runsort_input_put_many(RunsortInput *input, const Datum *values,
 								   const bool *isnull, int count);
-extern void runsort_input_put_tuple(RunsortInput *input, RunsortTuple tuple);
+extern void runsort_input_put_tuples(RunsortInput *input,
+									 const RunsortTuple *tuples, int count);
 
 /* These may compare rows, so call them in the order's context. */
 extern void runsort_input_close_run(RunsortInput *input);

@@ -163,10 +163,10 @@ runsort_put_many(Runsort *sort, const Datum *values, const bool *isnull,
 }
 
 void
-runsort_put_tuple(Runsort *sort, RunsortTuple tuple)
+runsort_put_tuples(Runsort *sort, const RunsortTuple *tuples, int count)
 {
 	Assert(sort->phase == PHASE_TAKING && sort->form != RUNSORT_NARROW_ROWS);
-	runsort_input_put_tuple(&sort->input, tuple);
+	runsort_input_put_tuples(&sort->input, tuples, count);
 }
 
 bool

@@ -55,8 +55,9 @@ extern void runsort_put(Runsort *sort, const Datum *values, const bool *isnull);
 extern void runsort_put_many(Runsort *sort, const Datum *values,
 							 const bool *isnull, int count);
 
-/* Not for narrow rows.  Columns that the tuple lacks are taken for NULL. */
-extern void runsort_put_tuple(Runsort *sort, RunsortTuple tuple);
+/* Not for narrow rows.  Columns that a tuple lacks are taken for NULL. */
+extern void runsort_put_tuples(Runsort *sort, const RunsortTuple *tuples,
+							   int count);
 
 /*
  * With a bound, most rows can be refused by their first key, and need not be

@@ -22,7 +22,7 @@ put_tuples(Runsort *sort, TupleDesc desc, TupleQueueReader *queue,
 	{
 		if (runsort_form(sort) != RUNSORT_NARROW_ROWS)
 		{
-			runsort_put_tuple(sort, (RunsortTuple) {tuple, tuple->t_len});
+			runsort_put_tuples(sort, &(RunsortTuple) {tuple, tuple->t_len}, 1);
 			continue;
 		}
 		slot_getallattrs(ExecStoreMinimalTuple(tuple, slot, false));

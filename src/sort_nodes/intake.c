@@ -20,6 +20,9 @@
  */
 #define ORDINARY_ROWS 32
 
+/* More would prefetch in bursts that the CPU cannot queue. */
+#define TUPLES_PER_PUT 16
+
 /* Fewer rows than this stay in the cache, and gain little by being small. */
 #define FEW_ROWS 10000
 
@@ -93,7 +96,7 @@ runsort_intake_put(const RunsortIntake *intake, Runsort *sort,
 	RunsortTuple tuple;
 
 	if (intake->form != RUNSORT_NARROW_ROWS && find_tuple(slot, &tuple))
-		runsort_put_tuple(sort, tuple);
+		runsort_put_tuples(sort, &tuple, 1);
 	else
 	{
 		slot_getallattrs(slot);
@@ -192,12 +195,16 @@ static void
 put_whole_tuples(Runsort *sort, const RunsortPageTuples *page,
 				 RunsortHeapPrefetch *prefetch)
 {
-	for (int i = 0; i < page->count; i++)
+	for (int done = 0, rows; done < page->count; done += rows)
 	{
-		RunsortTuple tuple = as_minimal(page->headers[i], page->lengths[i]);
+		RunsortTuple tuples[TUPLES_PER_PUT];
 
-		runsort_heap_prefetch_tuples(prefetch, 1, BLCKSZ);
-		runsort_put_tuple(sort, tuple);
+		rows = Min(page->count - done, TUPLES_PER_PUT);
+		for (int i = 0; i < rows; i++)
+			tuples[i] =
+				as_minimal(page->headers[done + i], page->lengths[done + i]);
+		runsort_put_tuples(sort, tuples, rows);
+		runsort_heap_prefetch_tuples(prefetch, rows, BLCKSZ);
 	}
 }
 

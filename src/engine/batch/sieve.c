@@ -210,17 +210,10 @@ loses_to(RunsortSieve *sieve, const char *cutoff, const RunsortNewRow *row)
 }
 
 static pg_attribute_always_inline bool
-rejects(RunsortSieve *sieve, int nkeys, const char *base, RunsortNewRow row)
+rejects(RunsortSieve *sieve, int nkeys, const char *cutoff, RunsortNewRow row)
 {
 	RunsortOrder *order = sieve->order;
-	Sighting *sighting =
-		sightings_lookup(sieve->table, hash_new_row(order, nkeys, row));
-	const char *cutoff;
 
-	if (sighting == NULL)
-		return false;
-
-	cutoff = base + sighting->detail * order->layout.unit;
 	for (int i = 0; i < nkeys; i++)
 	{
 		RunsortOrderKey *key = &order->keys[i];
@@ -238,32 +231,47 @@ rejects(RunsortSieve *sieve, int nkeys, const char *base, RunsortNewRow row)
 	return loses_to(sieve, cutoff, &row);
 }
 
-bool
-runsort_sieve_rejects(RunsortSieve *sieve, const char *base,
-					  const RunsortNewRow *row)
+/* In three loops, so that no row waits for the cache misses of another. */
+static pg_attribute_always_inline int
+filter(RunsortSieve *sieve, int nkeys, const char *base, RunsortNewRow *rows,
+	   int count)
 {
-	Assert(sieve->has_cutoffs);
-	if (sieve->quota.group_keys == 1)
-		return rejects(sieve, 1, base, *row);
-	return rejects(sieve, sieve->quota.group_keys, base, *row);
+	sightings_hash *table = sieve->table;
+	Size unit = sieve->order->layout.unit;
+	uint32 hashes[RUNSORT_SIEVE_ROWS];
+	const char *cutoffs[RUNSORT_SIEVE_ROWS];
+	int kept = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		hashes[i] = hash_new_row(sieve->order, nkeys, rows[i]);
+		__builtin_prefetch(&table->data[hashes[i] & table->sizemask]);
+	}
+	for (int i = 0; i < count; i++)
+	{
+		Sighting *sighting = sightings_lookup(table, hashes[i]);
+
+		cutoffs[i] = sighting != NULL ? base + sighting->detail * unit : NULL;
+		if (sighting == NULL)
+			continue;
+		__builtin_prefetch(cutoffs[i]);
+		if (sieve->order->layout.variable)
+			__builtin_prefetch(cutoffs[i] + RUNSORT_CACHE_LINE - 1);
+	}
+	for (int i = 0; i < count; i++)
+	{
+		if (cutoffs[i] == NULL || !rejects(sieve, nkeys, cutoffs[i], rows[i]))
+			rows[kept++] = rows[i];
+	}
+	return kept;
 }
 
 int
-runsort_sieve_count_rejected(RunsortSieve *sieve, const char *base,
-							 const Datum *values, const bool *isnull, int count)
+runsort_sieve_filter(RunsortSieve *sieve, const char *base, RunsortNewRow *rows,
+					 int count)
 {
-	Size width = runsort_layout_width(&sieve->order->layout);
-	int nkeys = sieve->quota.group_keys;
-	int done = 0;
-
-	Assert(sieve->has_cutoffs);
-	for (; done < count; done++)
-	{
-		RunsortNewRow row = {values + done * width, isnull + done * width};
-
-		if (nkeys == 1 ? !rejects(sieve, 1, base, row) :
-						 !rejects(sieve, nkeys, base, row))
-			break;
-	}
-	return done;
+	Assert(sieve->has_cutoffs && count <= RUNSORT_SIEVE_ROWS);
+	if (sieve->quota.group_keys == 1)
+		return filter(sieve, 1, base, rows, count);
+	return filter(sieve, sieve->quota.group_keys, base, rows, count);
 }

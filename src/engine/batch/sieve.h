@@ -38,12 +38,10 @@ extern void runsort_sieve_expect_cutoffs(RunsortSieve *sieve, Size groups);
 extern void runsort_sieve_add_cutoff(RunsortSieve *sieve, const char *base,
 									 Size offset);
 
-extern bool runsort_sieve_rejects(RunsortSieve *sieve, const char *base,
-								  const RunsortNewRow *row);
+#define RUNSORT_SIEVE_ROWS 64
 
-/* How many rows are rejected before one is not?  They are as in put_many. */
-extern int runsort_sieve_count_rejected(RunsortSieve *sieve, const char *base,
-										const Datum *values, const bool *isnull,
-										int count);
+/* Drop the rows that it rejects from a list of at most so many. */
+extern int runsort_sieve_filter(RunsortSieve *sieve, const char *base,
+								RunsortNewRow *rows, int count);
 
 #endif /* RUNSORT_BATCH_SIEVE_H */

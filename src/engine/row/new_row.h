@@ -12,20 +12,20 @@ typedef struct RunsortNewRow
 {
 	const Datum *values;
 	const bool *isnull;
-	const MinimalTupleData *tuple;
+	RunsortTuple tuple;
 } RunsortNewRow;
 
 static pg_attribute_always_inline NullableDatum
 runsort_new_row_datum(const RunsortLayout *layout, const RunsortColumn *column,
 					  RunsortNewRow row)
 {
-	if (row.tuple == NULL)
+	if (row.tuple.header == NULL)
 		return (NullableDatum) {row.values[column->index],
 								row.isnull[column->index]};
-	if (runsort_tuple_is_null(column, row.tuple))
+	if (runsort_tuple_is_null(column, row.tuple.header))
 		return (NullableDatum) {0, true};
 	return (NullableDatum) {runsort_column_load(
-		column, runsort_tuple_locate(layout, column, row.tuple))};
+		column, runsort_tuple_locate(layout, column, row.tuple.header))};
 }
 
 #endif /* RUNSORT_ROW_NEW_ROW_H */

@@ -120,15 +120,12 @@ take_sample(RunsortTrimming *trimming, const RunsortNewRow *row)
 }
 
 bool
-runsort_trimming_rejects(RunsortTrimming *trimming, const RunsortNewRow *row)
+runsort_trimming_rejects(RunsortTrimming *trimming, RunsortNewRow *row)
 {
 	RunsortRunList *list = trimming->list;
-	const RunsortArena *arena = list->arena;
 
 	if (trimming->sieve.has_cutoffs)
-		return runsort_sieve_rejects(
-			&trimming->sieve, arena->base + arena->top - trimming->open->bytes,
-			row);
+		return runsort_trimming_filter(trimming, row, 1) == 0;
 
 	if (runsort_has_quota(list->job))
 		take_sample(trimming, row);

@@ -30,18 +30,18 @@ extern void runsort_trimming_end(RunsortTrimming *trimming);
 
 /* Look at a new row, once "unexamined" has run out.  Is it of no use? */
 extern bool runsort_trimming_rejects(RunsortTrimming *trimming,
-									 const RunsortNewRow *row);
+									 RunsortNewRow *row);
 
-/* While the sieve has cutoffs: the same for rows up to one that is of use. */
+/* While the sieve has cutoffs: drop the rows of no use from a short list. */
 static inline int
-runsort_trimming_count_rejected(RunsortTrimming *trimming, const Datum *values,
-								const bool *isnull, int count)
+runsort_trimming_filter(RunsortTrimming *trimming, RunsortNewRow *rows,
+						int count)
 {
 	const RunsortArena *arena = trimming->list->arena;
 
-	return runsort_sieve_count_rejected(
+	return runsort_sieve_filter(
 		&trimming->sieve, arena->base + arena->top - trimming->open->bytes,
-		values, isnull, count);
+		rows, count);
 }
 
 /* The open run, or all memory, is full.  Is a trim better than a new run? */
