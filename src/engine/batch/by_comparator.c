@@ -336,6 +336,8 @@ runsort_span_sort_inexact(RunsortSorting *sorting, RunsortSpan span)
 							  0);
 	if (sorted < 0 && guess)
 	{
+		if (sorting->order->keys[span.key].key.codec->learn != NULL)
+			runsort_span_learn(sorting, span);
 		runsort_span_guess(&whole, span);
 		sorted = set_strays_aside(
 			sorting, span,

@@ -581,8 +581,8 @@ runsort_span_sort(RunsortSorting *sorting, RunsortSpan span)
 }
 
 /* Show the codec the span's values: the less it learns, the fewer of them. */
-static pg_noinline void
-learn_values(RunsortSorting *sorting, RunsortSpan span)
+void
+runsort_span_learn(RunsortSorting *sorting, RunsortSpan span)
 {
 	WordReader reader = {sorting, &sorting->order->keys[span.key]};
 	RunsortKey *key = &reader.key->key;
@@ -607,8 +607,6 @@ learn_values(RunsortSorting *sorting, RunsortSpan span)
 void
 runsort_span_guess(RunsortSorting *sorting, RunsortSpan span)
 {
-	if (sorting->order->keys[span.key].key.codec->learn != NULL)
-		learn_values(sorting, span);
 	Assert(!sorting->guessing);
 	sorting->guessing = true;
 	sort_from(sorting, span, (Progress) {STEP_WORDS});

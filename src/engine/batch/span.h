@@ -33,6 +33,7 @@ typedef struct RunsortSpan
 
 /* by_key.c */
 extern void runsort_span_sort(RunsortSorting *sorting, RunsortSpan span);
+extern void runsort_span_learn(RunsortSorting *sorting, RunsortSpan span);
 extern void runsort_span_guess(RunsortSorting *sorting, RunsortSpan span);
 
 /* by_comparator.c */
