@@ -1,249 +1,121 @@
 /*
  * alphabet.c
- *	  Learning the order of characters by questioning a collation.
+ *	  What to learn about a collation, and when that is affordable.
  *
- * Collations compare strings by their letters first, and only then by accents
- * and case.  So x is a later letter than y if even "xb" sorts after "yc", and
- * the same letter if neither is later.  A binary search with that question
- * files each character as a new letter, or as a spelling of none, one or two
- * known ones: a soft hyphen, a capital, a ligature.  Contractions and numeric
- * ordering are not seen, and only make the guess worse.
- *
- * Learning costs as much as sorting a few hundred rows, so an alphabet is kept
+ * Learning costs as much as sorting hundreds of rows, so an alphabet is kept
  * for the life of the connection, like core's collators.  Sorts share it, which
- * is safe because weights are only guesses.  A character is filed after all
- * that can fail, so an error leaves the alphabet whole.
+ * is safe because weights are only guesses.
+ *
+ * A character takes 10 to 20 comparisons, which a short sort of CJK text would
+ * never win back.  So an alphabet has an account, in comparisons: strings that
+ * are sorted pay in, and learning stops while it is overdrawn.
+ *
+ * Contractions are too many to try them all.  They are looked for only where
+ * the keys of two strings part, after the comparator has found those keys
+ *wrong.
  */
 #include "postgres.h"
 
 #include "lib/ilist.h"
-#include "miscadmin.h"
 #include "utils/memutils.h"
-#include "utils/varlena.h"
 
 #include "key/alphabet.h"
+#include "key/letters.h"
 
-/* Bounds an alphabet's memory, and leaves room for CJK and Hangul together. */
-#define MAX_CHARACTERS 32768
+/* These bound the memory, and leave room for CJK and Hangul together. */
+#define MAX_SYMBOLS 32768
+#define MAX_CONTRACTIONS 2048
 
-/*
- * A character takes 10 to 20 comparisons to learn, which a short sort of CJK
- * text would never win back.  So strings pay for characters, beyond an advance
- * that covers any small script.
+/* A small script is sure to repay its learning, so the first strings pay more.
  */
-#define STRINGS_PER_CHARACTER 4
-#define CHARACTERS_IN_ADVANCE 256
+#define EARLY_STRINGS 4096
+#define EARLY_BONUS 2
 
-/* One character, or two of ASCII; padded with zeros. */
-typedef struct Text
-{
-	char bytes[MAX_MULTIBYTE_CHAR_LEN];
-} Text;
+/* The rest are in comparisons.  ASCII is learnt all at once. */
+#define ASCII_PRICE 1200
 
-/* A character that weighs what other letters do.  0 stands for no letter. */
-typedef struct Spelling
-{
-	uint16 number;
-	uint16 letters[2];
-} Spelling;
+/* A misplaced string costs more than this, so it may as well teach. */
+#define EARNED_BY_MISTAKE 16
+
+/* Keeps a small sort from spending what many large ones have saved. */
+#define MAX_SAVINGS 8192
+
+#define SYMBOLS_WEIGHED_PER_COMPARISON 8
+
+/* An unknown character matters little once so many bytes have come before. */
+#define TELLING_BYTES 8
+
+/* Before, at and after the place where two keys part. */
+#define SUSPECT_PAIRS 3
 
 struct RunsortAlphabet
 {
 	slist_node node;
-	Oid collation;
-	Text *letters; /* one character for each, in order */
-	int nletters;
-	Spelling *spellings;
-	int nspellings;
+	double earned; /* less the comparisons of "letters", this is the balance */
 	int64 strings_seen;
-	bool knows_ascii;
-	bool weighed; /* are the weights up to date? */
-	RunsortWeights weights;
+	int ncontractions;
+	int weighed_symbols;
+	bool started;
+	RunsortLetters letters;
 };
 
 static slist_head alphabets = SLIST_STATIC_INIT(alphabets);
 static MemoryContext alphabet_context = NULL;
 
-/* Stands in for every page without a known character.  Never written. */
-static RunsortWeight unknown_page[WEIGHTS_PER_PAGE];
-
-static int
-text_length(const Text *text)
+RunsortAlphabet *
+runsort_alphabet_get(Oid collation)
 {
-	return (int) strnlen(text->bytes, sizeof(text->bytes));
-}
+	RunsortAlphabet *alphabet;
+	slist_iter iter;
 
-static bool
-is_ascii(Text text)
-{
-	return !IS_HIGHBIT_SET(text.bytes[0]);
-}
-
-static uint16
-number_of(const RunsortAlphabet *alphabet, Text text)
-{
-	const uint8 *cursor = (const uint8 *) text.bytes;
-
-	return runsort_read_character(alphabet->weights.encoding, &cursor,
-								  cursor + sizeof(text.bytes));
-}
-
-/* Does x followed by x_suffix sort after y followed by y_suffix? */
-static bool
-sorts_after(const RunsortAlphabet *alphabet, Text x, char x_suffix, Text y,
-			char y_suffix)
-{
-	char left[sizeof(Text) + 1];
-	char right[sizeof(Text) + 1];
-	int x_length = text_length(&x);
-	int y_length = text_length(&y);
-
-	memcpy(left, x.bytes, sizeof(Text));
-	memcpy(right, y.bytes, sizeof(Text));
-	left[x_length] = x_suffix;
-	right[y_length] = y_suffix;
-	return varstr_cmp(left, x_length + 1, right, y_length + 1,
-					  alphabet->collation) > 0;
-}
-
-static bool
-is_later_letter(const RunsortAlphabet *alphabet, Text x, Text y)
-{
-	return sorts_after(alphabet, x, 'b', y, 'c');
-}
-
-/* Is it the next letter that decides, whatever it is? */
-static bool
-is_ignored(const RunsortAlphabet *alphabet, Text x)
-{
-	return sorts_after(alphabet, x, 'd', (Text) {"c"}, 'p') &&
-		   !sorts_after(alphabet, x, 'b', (Text) {"b"}, 'p');
-}
-
-/* Is x a known letter?  Sets *place to the number of earlier ones. */
-static bool
-find_letter(const RunsortAlphabet *alphabet, Text x, int *place)
-{
-	int low = 0;
-	int high = alphabet->nletters;
-
-	while (low < high)
+	slist_foreach(iter, &alphabets)
 	{
-		int middle = low + (high - low) / 2;
-
-		if (is_later_letter(alphabet, x, alphabet->letters[middle]))
-			low = middle + 1;
-		else
-			high = middle;
+		alphabet = slist_container(RunsortAlphabet, node, iter.cur);
+		if (alphabet->letters.collation == collation)
+			return alphabet;
 	}
-	*place = low;
-	return low < alphabet->nletters &&
-		   !is_later_letter(alphabet, alphabet->letters[low], x);
-}
 
-/* The ASCII letter that, after "first", spells x; or 0. */
-static uint16
-second_letter(const RunsortAlphabet *alphabet, Text x, char first)
-{
-	for (int second = 'a'; second <= 'z'; second++)
-	{
-		Text pair = {{first, (char) second}};
-
-		if (!is_later_letter(alphabet, x, pair))
-			return is_later_letter(alphabet, pair, x) ? 0 : second;
-	}
-	return 0;
-}
-
-/* Make room for one more item in an array that doubles as it fills. */
-static void *
-with_room(void *array, int count, Size item_size)
-{
-	if (count == 0)
-		return MemoryContextAlloc(alphabet_context, item_size);
-	if ((count & (count - 1)) == 0)
-		return repalloc(array, item_size * count * 2);
-	return array;
+	if (alphabet_context == NULL)
+		alphabet_context = AllocSetContextCreate(
+			TopMemoryContext, "pg_runsort alphabets", ALLOCSET_SMALL_SIZES);
+	alphabet = MemoryContextAllocZero(alphabet_context, sizeof(*alphabet));
+	alphabet->letters.collation = collation;
+	alphabet->letters.context = alphabet_context;
+	runsort_weights_init(&alphabet->letters.weights);
+	slist_push_head(&alphabets, &alphabet->node);
+	return alphabet;
 }
 
 static void
-add_spelling(RunsortAlphabet *alphabet, uint16 number, uint16 first,
-			 uint16 second)
+pay_in(RunsortAlphabet *alphabet, double comparisons)
 {
-	alphabet->spellings =
-		with_room(alphabet->spellings, alphabet->nspellings, sizeof(Spelling));
-	alphabet->spellings[alphabet->nspellings++] =
-		(Spelling) {number, {first, second}};
+	alphabet->earned =
+		Min(alphabet->earned + comparisons,
+			(double) alphabet->letters.comparisons + MAX_SAVINGS);
 }
 
-static void
-add_letter(RunsortAlphabet *alphabet, Text x, int place)
+bool
+runsort_alphabet_earn(RunsortAlphabet *alphabet, int strings,
+					  double comparisons)
 {
-	alphabet->letters =
-		with_room(alphabet->letters, alphabet->nletters, sizeof(Text));
-	memmove(alphabet->letters + place + 1, alphabet->letters + place,
-			(alphabet->nletters++ - place) * sizeof(Text));
-	alphabet->letters[place] = x;
-}
+	if (alphabet->strings_seen < EARLY_STRINGS)
+		comparisons += EARLY_BONUS;
+	alphabet->strings_seen += strings;
+	pay_in(alphabet, strings * comparisons);
 
-/* File a character that is not ignored. */
-static void
-file_character(RunsortAlphabet *alphabet, Text x, uint16 number)
-{
-	int place;
-
-	if (find_letter(alphabet, x, &place))
+	if (!alphabet->started && alphabet->earned >= ASCII_PRICE)
 	{
-		add_spelling(alphabet, number,
-					 number_of(alphabet, alphabet->letters[place]), 0);
-		return;
+		runsort_letters_learn_ascii(&alphabet->letters);
+		alphabet->started = true;
 	}
-
-	/* A ligature sorts just after the first letter in it. */
-	if (!is_ascii(x) && place > 0 && is_ascii(alphabet->letters[place - 1]))
-	{
-		char first = alphabet->letters[place - 1].bytes[0];
-		uint16 second = second_letter(alphabet, x, first);
-
-		if (second != 0)
-		{
-			add_spelling(alphabet, number, first, second);
-			return;
-		}
-	}
-	add_letter(alphabet, x, place);
-}
-
-static pg_noinline void
-learn_character(RunsortAlphabet *alphabet, const uint8 *data, Size length)
-{
-	RunsortWeight **page;
-	Text x = {0};
-	uint16 number;
-
-	CHECK_FOR_INTERRUPTS();
-	memcpy(x.bytes, data, length);
-	number = number_of(alphabet, x);
-
-	page = &alphabet->weights.pages[number / WEIGHTS_PER_PAGE];
-	if (*page == unknown_page)
-		*page = MemoryContextAllocZero(alphabet_context, sizeof(unknown_page));
-
-	if (is_ignored(alphabet, x))
-		add_spelling(alphabet, number, 0, 0);
-	else
-		file_character(alphabet, x, number);
-	runsort_weight(&alphabet->weights, number)->known = true;
-	alphabet->weighed = false;
+	return alphabet->started;
 }
 
 static bool
 can_afford_character(const RunsortAlphabet *alphabet)
 {
-	return alphabet->nletters + alphabet->nspellings <
-		   Min(MAX_CHARACTERS,
-			   CHARACTERS_IN_ADVANCE +
-				   alphabet->strings_seen / STRINGS_PER_CHARACTER);
+	return alphabet->earned > (double) alphabet->letters.comparisons &&
+		   alphabet->letters.nsymbols < MAX_SYMBOLS;
 }
 
 /* Step over whole words of ASCII, and over the rest if it is all ASCII. */
@@ -260,132 +132,129 @@ skip_ascii(const uint8 *data, const uint8 *end)
 	return runsort_is_ascii_word(end - sizeof(uint64)) ? end : data;
 }
 
-bool
-runsort_alphabet_learn(RunsortAlphabet *alphabet, const uint8 *data,
-					   Size length)
+RunsortLegibility
+runsort_alphabet_learn(RunsortAlphabet *alphabet, RunsortBytes string)
 {
-	const RunsortWeights *weights = &alphabet->weights;
-	const uint8 *end = data + length;
-	bool news = false;
+	const RunsortWeights *weights = &alphabet->letters.weights;
+	const uint8 *end = string.data + string.length;
+	const uint8 *cursor = skip_ascii(string.data, end);
+	RunsortLegibility legibility = STRING_KNOWN;
 
-	alphabet->strings_seen++;
-	data = skip_ascii(data, end);
-	while (data < end)
+	Assert(alphabet->started);
+	while (cursor < end)
 	{
-		const uint8 *start = data;
-		uint16 number;
+		const uint8 *start = cursor;
+		uint16 number = runsort_read_character(weights->encoding, &cursor, end);
 
-		number = runsort_read_character(weights->encoding, &data, end);
 		if (likely(runsort_weight(weights, number)->known) || number == 0)
 			continue;
-		news = true;
+		legibility = STRING_HAD_NEWS;
 		if (!can_afford_character(alphabet))
-			break;
-		learn_character(alphabet, start, data - start);
+			return start - string.data < TELLING_BYTES ? STRING_ILLEGIBLE :
+														 legibility;
+		runsort_letters_learn_character(&alphabet->letters, start, cursor);
 	}
-	return news;
+	return legibility;
 }
 
-/*
- * Give each letter one byte if there are few enough.  If not, ASCII letters
- * keep that, and the others between them share first bytes.  Should those run
- * out, the last letters tie.
- */
-static void
-weigh_letters(RunsortAlphabet *alphabet)
+/* A place in a string, between two pieces. */
+typedef struct Reader
 {
-	int first = 0;
-	int second = PG_UINT8_MAX;
+	const uint8 *cursor;
+	const uint8 *end;
+	const uint8 *last; /* the start of the last piece that had a weight */
+} Reader;
 
-	for (int i = 0; i < alphabet->nletters; i++)
+/* The next piece that has a weight.  It has none at the end. */
+static RunsortPiece
+read_weighty_piece(const RunsortWeights *weights, Reader *reader)
+{
+	RunsortPiece piece = {0};
+
+	while (piece.length == 0 && reader->cursor < reader->end)
 	{
-		Text x = alphabet->letters[i];
-		RunsortWeight *weight =
-			runsort_weight(&alphabet->weights, number_of(alphabet, x));
-		bool narrow = alphabet->nletters <= PG_UINT8_MAX || is_ascii(x);
+		reader->last = reader->cursor;
+		piece = runsort_read_piece(weights, &reader->cursor, reader->end);
+	}
+	return piece;
+}
 
-		if (narrow || second == PG_UINT8_MAX)
+/* Learn the first contraction among the few pieces from "start" on. */
+static void
+question_pieces(RunsortAlphabet *alphabet, const uint8 *start, const uint8 *end)
+{
+	RunsortLetters *letters = &alphabet->letters;
+	const uint8 *middle = start;
+
+	if (start == end || letters->nsymbols >= MAX_SYMBOLS ||
+		alphabet->ncontractions >= MAX_CONTRACTIONS)
+		return;
+
+	(void) runsort_read_piece(&letters->weights, &middle, end);
+	for (int i = 0; i < SUSPECT_PAIRS && middle < end; i++)
+	{
+		const uint8 *after = middle;
+
+		(void) runsort_read_piece(&letters->weights, &after, end);
+		if (runsort_letters_learn_pair(letters, start, middle, after))
 		{
-			first = Min(first + 1, PG_UINT8_MAX);
-			second = 0;
+			alphabet->ncontractions++;
+			return;
 		}
-		else
-			second++;
-		weight->bytes = first << 8 | second;
-		weight->length = narrow ? 1 : 2;
-		if (narrow)
-			second = PG_UINT8_MAX;
+		start = middle;
+		middle = after;
 	}
 }
 
-/* In the order learnt, since a second letter may itself be a spelling. */
-static void
-weigh_spellings(RunsortAlphabet *alphabet)
+/* Weights are left stale, as many mistakes come together. */
+bool
+runsort_alphabet_correct(RunsortAlphabet *alphabet, RunsortBytes a,
+						 RunsortBytes b)
 {
-	const RunsortWeights *weights = &alphabet->weights;
+	const RunsortWeights *weights = &alphabet->letters.weights;
+	int nsymbols = alphabet->letters.nsymbols;
+	Reader x = {a.data, a.data + a.length, a.data};
+	Reader y = {b.data, b.data + b.length, b.data};
+	int64 comparisons;
 
-	for (int i = 0; i < alphabet->nspellings; i++)
+	pay_in(alphabet, EARNED_BY_MISTAKE);
+	(void) runsort_alphabet_learn(alphabet, a);
+	(void) runsort_alphabet_learn(alphabet, b);
+	if (alphabet->letters.nsymbols > nsymbols)
+		return true;
+
+	for (;;)
 	{
-		Spelling spelling = alphabet->spellings[i];
-		RunsortWeight first = *runsort_weight(weights, spelling.letters[0]);
-		RunsortWeight second = *runsort_weight(weights, spelling.letters[1]);
-		RunsortWeight *weight = runsort_weight(weights, spelling.number);
+		Reader next_x = x;
+		Reader next_y = y;
+		RunsortPiece piece = read_weighty_piece(weights, &next_x);
 
-		weight->bytes = first.bytes | second.bytes >> 8;
-		weight->length = first.length + second.length;
+		if (piece.length == 0 ||
+			piece.bytes != read_weighty_piece(weights, &next_y).bytes)
+			break;
+		x = next_x;
+		y = next_y;
 	}
+
+	/* These few questions cost less than the repair, and so are free. */
+	comparisons = alphabet->letters.comparisons;
+	question_pieces(alphabet, x.last, x.end);
+	question_pieces(alphabet, y.last, y.end);
+	alphabet->letters.comparisons = comparisons;
+	return alphabet->letters.nsymbols > nsymbols;
 }
 
 const RunsortWeights *
 runsort_alphabet_weights(RunsortAlphabet *alphabet)
 {
-	if (!alphabet->weighed)
+	RunsortLetters *letters = &alphabet->letters;
+
+	if (alphabet->weighed_symbols < letters->nsymbols)
 	{
-		weigh_letters(alphabet);
-		weigh_spellings(alphabet);
-		alphabet->weighed = true;
+		runsort_letters_weigh(letters);
+		alphabet->weighed_symbols = letters->nsymbols;
+		alphabet->earned -=
+			(double) letters->nsymbols / SYMBOLS_WEIGHED_PER_COMPARISON;
 	}
-	return &alphabet->weights;
-}
-
-static RunsortAlphabet *
-find_or_create(Oid collation)
-{
-	RunsortAlphabet *alphabet;
-	slist_iter iter;
-
-	slist_foreach(iter, &alphabets)
-	{
-		alphabet = slist_container(RunsortAlphabet, node, iter.cur);
-		if (alphabet->collation == collation)
-			return alphabet;
-	}
-
-	if (alphabet_context == NULL)
-		alphabet_context = AllocSetContextCreate(
-			TopMemoryContext, "pg_runsort alphabets", ALLOCSET_SMALL_SIZES);
-	alphabet = MemoryContextAllocZero(alphabet_context, sizeof(*alphabet));
-	alphabet->collation = collation;
-	alphabet->weights.encoding = GetDatabaseEncoding();
-	for (int i = 0; i < WEIGHT_PAGES; i++)
-		alphabet->weights.pages[i] = unknown_page;
-	slist_push_head(&alphabets, &alphabet->node);
-	return alphabet;
-}
-
-RunsortAlphabet *
-runsort_alphabet_get(Oid collation)
-{
-	RunsortAlphabet *alphabet = find_or_create(collation);
-
-	if (!alphabet->knows_ascii)
-	{
-		for (uint8 c = 1; !IS_HIGHBIT_SET(c); c++)
-		{
-			if (!runsort_weight(&alphabet->weights, c)->known)
-				learn_character(alphabet, &c, 1);
-		}
-		alphabet->knows_ascii = true;
-	}
-	return alphabet;
+	return &letters->weights;
 }

@@ -2,25 +2,72 @@
  * collated.c
  *	  Guessed keys for strings under a collation.
  *
- * A string's key is the weights of its characters, as alphabet.c learnt them.
- * Strings that differ only in accents or case tie, and are left to the
+ * The best guess is the weights of a string's pieces, as alphabet.c learnt
+ * them.  Strings that differ only in accents or case tie, and are left to the
  * comparator.
+ *
+ * While the alphabet knows too little, or once it has failed, the guess is the
+ * first word of the collator's own key, by way of core's abbreviation.  Core
+ * has one for ICU only.  Under libc all strings then tie, which leaves us with
+ * what core has: strxfrm() cannot stop after a prefix.
  */
 #include "postgres.h"
 
+#include "utils/fmgroids.h"
 #include "utils/fmgrprotos.h"
 
 #include "key/alphabet.h"
-#include "key/bytes.h"
 
 /* Each word is found by a walk from the start, so that must not be far. */
 #define MAX_GUESSED_BYTES 1024
 
-static inline RunsortAlphabet *
-alphabet_of(RunsortKey *key)
+/* Enough for a word of the collator's key.  It would copy all that it got. */
+#define MAX_ABBREVIATED_BYTES 64
+
+/* The share of illegible strings is an average over about so many. */
+#define RECENT_STRINGS 128
+
+/* The shares at which repairs cost more than doing without the alphabet. */
+#define MAX_ILLEGIBLE_ABBREVIATED (1.0 / 16)
+#define MAX_ILLEGIBLE_COMPARED (1.0 / 6)
+
+/* Learning may be in vain, so it gets a small part of what a sort costs. */
+#define LEARNING_SHARE (1.0 / 8)
+
+/* What sorting a string by the collator's key costs, in comparisons. */
+#define ABBREVIATED_COST 2
+
+typedef struct Guesser
+{
+	RunsortAlphabet *alphabet;
+	RunsortKey collator; /* has no codec if core does not abbreviate */
+	bool uses_alphabet;
+	bool alphabet_failed;
+	Size shown;		  /* strings, since any was last encoded */
+	int recent;		  /* up to RECENT_STRINGS */
+	double illegible; /* their share among the recent strings */
+} Guesser;
+
+static pg_noinline Guesser *
+create_guesser(const SortSupportData *ssup)
+{
+	MemoryContext caller_context = MemoryContextSwitchTo(ssup->ssup_cxt);
+	Guesser *guesser = palloc0(sizeof(Guesser));
+
+	guesser->alphabet = runsort_alphabet_get(ssup->ssup_collation);
+	guesser->uses_alphabet = runsort_alphabet_earn(guesser->alphabet, 0, 0);
+	guesser->collator.ssup.ssup_cxt = ssup->ssup_cxt;
+	guesser->collator.ssup.ssup_collation = ssup->ssup_collation;
+	runsort_key_try_abbreviation(&guesser->collator, F_BTTEXTSORTSUPPORT);
+	MemoryContextSwitchTo(caller_context);
+	return guesser;
+}
+
+static inline Guesser *
+guesser_of(RunsortKey *key)
 {
 	if (key->state == NULL)
-		key->state = runsort_alphabet_get(key->ssup.ssup_collation);
+		key->state = create_guesser(&key->ssup);
 	return key->state;
 }
 
@@ -34,76 +81,65 @@ open_guessed_part(Datum value, RunsortStringLayout layout)
 	return bytes;
 }
 
-static pg_attribute_always_inline RunsortWeight
-read_weight(const RunsortWeights *weights, const uint8 **cursor,
-			const uint8 *end)
+/* The start of a string, as far as it has been read. */
+typedef struct Walked
 {
-	return *runsort_weight(
-		weights, runsort_read_character(weights->encoding, cursor, end));
-}
+	const uint8 *data; /* NULL unless all that start so are read alike */
+	Size length;
+	Size given; /* key bytes */
+	RunsortPiece last;
+} Walked;
 
-/*
- * Step over characters until they have given "wanted" key bytes, and return how
- * many they gave.  If that is one more, *last is the last character's weight.
- */
-static pg_attribute_always_inline Size
-walk(const RunsortWeights *weights, const uint8 **cursor, const uint8 *end,
-	 Size wanted, RunsortWeight *last)
+/* Walk on until "wanted" key bytes are given, or by one piece more. */
+static pg_attribute_always_inline void
+walk(const RunsortWeights *weights, RunsortBytes bytes, Size wanted,
+	 Walked *walked)
 {
-	Size given = 0;
+	const uint8 *cursor = bytes.data + walked->length;
+	const uint8 *end = bytes.data + bytes.length;
+	Size given = walked->given;
 
-	while (given < wanted && *cursor < end)
+	while (given < wanted && cursor < end)
 	{
-		if (wanted - given >= WORD_BYTES && end - *cursor >= WORD_BYTES &&
-			runsort_is_ascii_word(*cursor))
+		if (wanted - given >= WORD_BYTES && end - cursor >= WORD_BYTES &&
+			weights->ascii_is_closed && runsort_is_ascii_word(cursor))
 		{
 			for (Size i = 0; i < WORD_BYTES; i++)
-				given += weights->pages[0][(*cursor)[i]].length;
-			*cursor += WORD_BYTES;
+				given += weights->pages[0][cursor[i]].length;
+			cursor += WORD_BYTES;
+			walked->last.open = false;
 		}
 		else
 		{
-			*last = read_weight(weights, cursor, end);
-			given += last->length;
+			walked->last = runsort_read_piece(weights, &cursor, end);
+			given += walked->last.length;
 		}
 	}
-	return given;
+	walked->length = cursor - bytes.data;
+	walked->given = given;
 }
-
-/* Where a walk ended.  Any string that starts the same way would end there. */
-typedef struct Walked
-{
-	const uint8 *data; /* NULL before the first walk */
-	Size length;
-	bool overshot; /* the last weight has a byte left over */
-	RunsortWeight last;
-} Walked;
 
 /* Walk to a key offset.  Strings that tie can mostly reuse the last walk. */
 static pg_attribute_always_inline void
 walk_to(const RunsortWeights *weights, RunsortBytes bytes, Size offset,
 		Walked *walked)
 {
-	const uint8 *cursor = bytes.data;
-	Size given;
-
 	if (walked->data != NULL && walked->length <= bytes.length &&
 		runsort_shared_length(walked->data, bytes.data, walked->length) ==
 			walked->length)
 		return;
 
-	given =
-		walk(weights, &cursor, cursor + bytes.length, offset, &walked->last);
-	walked->data = bytes.copy == NULL && given >= offset ? bytes.data : NULL;
-	walked->length = cursor - bytes.data;
-	walked->overshot = given > offset;
+	*walked = (Walked) {0};
+	walk(weights, bytes, offset, walked);
+	if (bytes.copy == NULL && walked->given >= offset && !walked->last.open)
+		walked->data = bytes.data;
 }
 
 static inline void
-append_weight(uint64 *word, Size *filled, RunsortWeight weight)
+append_weight(uint64 *word, Size *filled, uint64 bytes, Size length)
 {
-	*word |= (uint64) weight.bytes << 48 >> (*filled * BITS_PER_BYTE);
-	*filled += weight.length;
+	*word |= bytes >> (*filled * BITS_PER_BYTE);
+	*filled += length;
 }
 
 /*
@@ -124,20 +160,22 @@ append_ascii(const RunsortWeights *weights, const uint8 **cursor,
 			return;
 #pragma GCC unroll 8
 		for (int shift = 56; shift >= 0; shift -= BITS_PER_BYTE)
-			append_weight(&bytes, &length,
-						  weights->pages[0][(uint8) (text >> shift)]);
+		{
+			RunsortWeight weight = weights->pages[0][(uint8) (text >> shift)];
 
-		*word |= bytes >> (*filled * BITS_PER_BYTE);
-		*filled += length;
+			append_weight(&bytes, &length, (uint64) weight.bytes << 48,
+						  weight.length);
+		}
+		append_weight(word, filled, bytes, length);
 		*cursor += Min(end - *cursor, WORD_BYTES);
 	}
 }
 
 static pg_attribute_always_inline RunsortEncoded
-encode_collated(RunsortKey *key, RunsortStringLayout layout,
-				const Datum *values, int count, Size offset, uint64 *words)
+encode_by_alphabet(RunsortAlphabet *alphabet, RunsortStringLayout layout,
+				   const Datum *values, int count, Size offset, uint64 *words)
 {
-	const RunsortWeights *weights = runsort_alphabet_weights(alphabet_of(key));
+	const RunsortWeights *weights = runsort_alphabet_weights(alphabet);
 	Walked walked = {0};
 	bool more = false;
 
@@ -145,19 +183,30 @@ encode_collated(RunsortKey *key, RunsortStringLayout layout,
 	{
 		RunsortBytes bytes = open_guessed_part(values[i], layout);
 		const uint8 *end = bytes.data + bytes.length;
-		const uint8 *cursor;
-		Size filled;
-		uint64 word;
+		const uint8 *cursor = bytes.data;
+		Size filled = 0;
+		uint64 word = 0;
 
 		if (offset > 0)
+		{
 			walk_to(weights, bytes, offset, &walked);
-		cursor = bytes.data + walked.length;
-		filled = walked.overshot;
-		word = filled > 0 ? (uint64) walked.last.bytes << 56 : 0;
+			cursor += walked.length;
+			if (walked.given > offset)
+			{
+				filled = walked.given - offset;
+				word = walked.last.bytes
+					   << ((walked.last.length - filled) * BITS_PER_BYTE);
+			}
+		}
 
-		append_ascii(weights, &cursor, end, &word, &filled);
+		if (weights->ascii_is_closed)
+			append_ascii(weights, &cursor, end, &word, &filled);
 		while (filled < WORD_BYTES && cursor < end)
-			append_weight(&word, &filled, read_weight(weights, &cursor, end));
+		{
+			RunsortPiece piece = runsort_read_piece(weights, &cursor, end);
+
+			append_weight(&word, &filled, piece.bytes, piece.length);
+		}
 		words[i] = word;
 		more |= filled > WORD_BYTES || cursor < end;
 		runsort_bytes_close(bytes);
@@ -165,38 +214,175 @@ encode_collated(RunsortKey *key, RunsortStringLayout layout,
 	return runsort_encoded(more);
 }
 
-/* Strings that start with the same characters start with the same weights. */
+static uint64
+abbreviate(RunsortKey *collator, RunsortBytes bytes)
+{
+	union
+	{
+		int32 aligned;
+		char varlena[VARHDRSZ + MAX_ABBREVIATED_BYTES];
+	} start;
+	Datum value = PointerGetDatum(&start);
+	int length = (int) bytes.length;
+	uint64 word;
+
+	if (length > MAX_ABBREVIATED_BYTES)
+		length = pg_mbcliplen((const char *) bytes.data, length,
+							  MAX_ABBREVIATED_BYTES);
+	SET_VARSIZE(&start, VARHDRSZ + length);
+	memcpy(start.varlena + VARHDRSZ, bytes.data, length);
+	(void) collator->codec->encode(collator, &value, 1, 0, &word);
+	return word;
+}
+
+static pg_noinline RunsortEncoded
+encode_by_collator(RunsortKey *collator, RunsortStringLayout layout,
+				   const Datum *values, int count, Size offset, uint64 *words)
+{
+	if (collator->codec == NULL || offset >= WORD_BYTES)
+	{
+		memset(words, 0, count * sizeof(uint64));
+		return RUNSORT_KEYS_END;
+	}
+	for (int i = 0; i < count; i++)
+	{
+		RunsortBytes bytes = open_guessed_part(values[i], layout);
+
+		words[i] = abbreviate(collator, bytes) << (offset * BITS_PER_BYTE);
+		runsort_bytes_close(bytes);
+	}
+	return RUNSORT_KEYS_END;
+}
+
+static pg_attribute_always_inline RunsortEncoded
+encode_collated(RunsortKey *key, RunsortStringLayout layout,
+				const Datum *values, int count, Size offset, uint64 *words)
+{
+	Guesser *guesser = guesser_of(key);
+
+	guesser->shown = 0;
+	if (guesser->uses_alphabet)
+		return encode_by_alphabet(guesser->alphabet, layout, values, count,
+								  offset, words);
+	return encode_by_collator(&guesser->collator, layout, values, count, offset,
+							  words);
+}
+
+/* The key bytes, up to about "limit", of all strings that start with these. */
+static Size
+count_settled(const RunsortWeights *weights, RunsortBytes start, Size limit)
+{
+	Walked walked = {0};
+	Size settled = 0;
+
+	walk(weights, start, limit, &walked);
+	if (!walked.last.open)
+		return walked.given;
+
+	for (walked = (Walked) {0};
+		 walked.length < start.length && walked.given < limit;)
+	{
+		walk(weights, start, walked.given + 1, &walked);
+		if (!walked.last.open)
+			settled = walked.given;
+	}
+	return settled;
+}
+
 static pg_attribute_always_inline Size
 skip_collated(RunsortKey *key, RunsortStringLayout layout, Datum model,
 			  const Datum *values, int count, Size offset, Size limit)
 {
-	Size shared = runsort_bytes_shared(layout, model, values, count, 0,
-									   MAX_GUESSED_BYTES);
-	RunsortBytes bytes = open_guessed_part(model, layout);
-	const uint8 *cursor = bytes.data;
-	RunsortWeight last;
-	Size given = walk(runsort_alphabet_weights(alphabet_of(key)), &cursor,
-					  cursor + shared, limit, &last);
+	Guesser *guesser = guesser_of(key);
+	RunsortBytes start;
+	Size settled;
 
-	runsort_bytes_close(bytes);
-	return Max(offset, Min(given, limit));
+	if (!guesser->uses_alphabet)
+		return offset;
+
+	start = open_guessed_part(model, layout);
+	start.length = runsort_bytes_shared(layout, model, values, count, 0,
+										MAX_GUESSED_BYTES);
+	settled = count_settled(runsort_alphabet_weights(guesser->alphabet), start,
+							limit);
+	runsort_bytes_close(start);
+	return Max(offset, Min(settled, limit));
+}
+
+/* What a string costs to sort without the alphabet, in comparisons. */
+static int
+cost_without_alphabet(const Guesser *guesser)
+{
+	if (guesser->collator.codec != NULL)
+		return ABBREVIATED_COST;
+	return pg_leftmost_one_pos64(guesser->shown | 1);
 }
 
 static pg_attribute_always_inline bool
 learn_collated(RunsortKey *key, RunsortStringLayout layout, const Datum *values,
 			   int count)
 {
+	Guesser *guesser = guesser_of(key);
+	int illegible = 0;
 	bool news = false;
+
+	if (guesser->alphabet_failed || count == 0)
+		return false;
+	guesser->shown += count;
+	if (!runsort_alphabet_earn(guesser->alphabet, count,
+							   cost_without_alphabet(guesser) * LEARNING_SHARE))
+		return true;
 
 	for (int i = 0; i < count; i++)
 	{
 		RunsortBytes bytes = open_guessed_part(values[i], layout);
+		RunsortLegibility legibility =
+			runsort_alphabet_learn(guesser->alphabet, bytes);
 
-		news |=
-			runsort_alphabet_learn(alphabet_of(key), bytes.data, bytes.length);
+		news |= legibility != STRING_KNOWN;
+		illegible += legibility == STRING_ILLEGIBLE;
 		runsort_bytes_close(bytes);
 	}
+
+	guesser->recent = Max(Min(guesser->recent + count, RECENT_STRINGS), count);
+	guesser->illegible +=
+		(illegible - count * guesser->illegible) / guesser->recent;
+	guesser->uses_alphabet =
+		guesser->illegible <= (guesser->collator.codec != NULL ?
+								   MAX_ILLEGIBLE_ABBREVIATED :
+								   MAX_ILLEGIBLE_COMPARED);
 	return news;
+}
+
+static bool
+correct_collated(RunsortKey *key, RunsortStringLayout layout, Datum a, Datum b)
+{
+	Guesser *guesser = guesser_of(key);
+	RunsortBytes x;
+	RunsortBytes y;
+	bool learnt;
+
+	if (!guesser->uses_alphabet)
+		return false;
+
+	x = open_guessed_part(a, layout);
+	y = open_guessed_part(b, layout);
+	learnt = runsort_alphabet_correct(guesser->alphabet, x, y);
+	runsort_bytes_close(x);
+	runsort_bytes_close(y);
+	return learnt;
+}
+
+static bool
+fall_back_on_collator(RunsortKey *key)
+{
+	Guesser *guesser = guesser_of(key);
+
+	if (!guesser->uses_alphabet || guesser->collator.codec == NULL)
+		return false;
+	guesser->uses_alphabet = false;
+	guesser->alphabet_failed = true;
+	return true;
 }
 
 #define COLLATED_CODEC(name, layout) \
@@ -215,10 +401,16 @@ learn_collated(RunsortKey *key, RunsortStringLayout layout, const Datum *values,
 	{ \
 		return learn_collated(key, layout, values, count); \
 	} \
+	static bool correct_##name(RunsortKey *key, Datum a, Datum b) \
+	{ \
+		return correct_collated(key, layout, a, b); \
+	} \
 	const RunsortCodec runsort_codec_collated_##name = { \
 		.encode = encode_##name, \
 		.skip_shared = skip_##name, \
 		.learn = learn_##name, \
+		.correct = correct_##name, \
+		.fall_back = fall_back_on_collator, \
 		.any_offset = true, \
 		.kind = RUNSORT_KEY_GUESSED}
 

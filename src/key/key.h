@@ -82,6 +82,20 @@ typedef struct RunsortCodec
 	 */
 	bool (*learn)(RunsortKey *key, const Datum *values, int count);
 
+	/*
+	 * Optional, for guesses.  The keys of two values put them in the wrong
+	 * order; either may be the lesser.  Returns whether that taught the codec
+	 * anything.  Like "learn", it may change any key.
+	 */
+	bool (*correct)(RunsortKey *key, Datum a, Datum b);
+
+	/*
+	 * Optional, for guesses.  Too many keys are wrong, corrections or not.
+	 * Changes to the next best kind of guess for good, or returns false if
+	 * there is none.
+	 */
+	bool (*fall_back)(RunsortKey *key);
+
 	/* May an offset be any number, rather than a multiple of eight? */
 	bool any_offset;
 
@@ -95,6 +109,10 @@ struct RunsortKey
 	void *state;			   /* the codec's own, in ssup.ssup_cxt */
 	RunsortKeyKind kind;	   /* the codec's, unless that is distrusted */
 
+	/* The engine's record of the guesses: rows guessed well, less the others.
+	 */
+	int64 trust;
+
 	/* The operator class's comparator, should a guard stand in front of it. */
 	int (*support_comparator)(Datum a, Datum b, SortSupport ssup);
 };
@@ -103,6 +121,15 @@ static inline bool
 runsort_key_is_exact(const RunsortKey *key)
 {
 	return key->kind >= RUNSORT_KEY_EXACT;
+}
+
+/* Below this trust, guesses are thought to cost more than they save. */
+#define RUNSORT_MIN_TRUST (-256)
+
+static inline bool
+runsort_key_is_worth_guessing(const RunsortKey *key)
+{
+	return key->codec != NULL && key->trust >= RUNSORT_MIN_TRUST;
 }
 
 /* Describe the key that an ordering operator ("<" or ">") stands for. */

@@ -232,21 +232,44 @@ typedef struct StrayLimit
 	Size rows_per_stray;
 } StrayLimit;
 
+/* Show a key's codec two rows that its guess misordered. */
+static pg_noinline bool
+correct_guess(RunsortSorting *sorting, int key_number, RunsortEntry a,
+			  RunsortEntry b)
+{
+	RunsortOrder *order = sorting->order;
+	RunsortOrderKey *key = &order->keys[key_number];
+	bool taught;
+
+	if (key->key.codec->correct == NULL)
+		return false;
+	taught = key->key.codec->correct(
+		&key->key,
+		runsort_row_value(&order->layout, key->column,
+						  runsort_batch_row(&sorting->batch, a)),
+		runsort_row_value(&order->layout, key->column,
+						  runsort_batch_row(&sorting->batch, b)));
+	runsort_call_memory_trim(order->call_context);
+	return taught;
+}
+
 /*
  * Split a span into rows that are proved to be in order, and strays after them.
- * Returns the number of the former, or -1 as soon as the strays are too many.
+ * Stops as soon as the strays are too many.
  *
  * The kept rows are a stack.  A row that follows the top one is pushed.  If it
  * does not, we cannot tell which of the two is misplaced, so both are strays.
  * That moves at most twice the rows that it must.
  *
- * An entry with the bit "proved" is known to follow the one before it.  That
- * spares a comparison, as long as that one is still the top.
+ * After a guess, an entry with the proved bit is known to follow the one before
+ * it.  That spares a comparison, as long as that one is still the top.
  */
-static int64
+static RunsortProof
 set_strays_aside(RunsortSorting *sorting, RunsortSpan span, StrayLimit limit,
-				 uint64 proved)
+				 bool guessed)
 {
+	uint64 proved = guessed ? runsort_span_proved_bit(sorting) : 0;
+	bool taught = false;
 	RunsortEntry *entries = span.entries;
 	Size kept = 0;
 	bool previous_is_top = false;
@@ -267,12 +290,24 @@ set_strays_aside(RunsortSorting *sorting, RunsortSpan span, StrayLimit limit,
 		else
 		{
 			kept--;
+			if (guessed)
+				taught |= correct_guess(sorting, span.key, entries[kept],
+										entries[next]);
 			if (next + 1 - kept > limit.allowed + next / limit.rows_per_stray)
-				return -1;
+				return (RunsortProof) {-1, taught};
 		}
 		previous_is_top = follows;
 	}
-	return (int64) kept;
+	return (RunsortProof) {(int64) kept, taught};
+}
+
+/* Check the order that runsort_span_guess gave to a span. */
+RunsortProof
+runsort_span_prove(RunsortSorting *sorting, RunsortSpan span)
+{
+	return set_strays_aside(
+		sorting, span, (StrayLimit) {span.count / 8, ROWS_PER_STRAY_COMPARED},
+		true);
 }
 
 /* Merge the strays after the first "sorted" rows of a span into those rows. */
@@ -315,6 +350,8 @@ runsort_span_sort_inexact(RunsortSorting *sorting, RunsortSpan span)
 {
 	bool guess = sorting->order->keys[span.key].key.codec != NULL &&
 				 span.count >= MIN_GUESSED;
+	StrayLimit presorted = {0, guess ? ROWS_PER_STRAY_GUESSED :
+									   ROWS_PER_STRAY_COMPARED};
 	RunsortSorting whole = *sorting;
 	int64 sorted;
 
@@ -330,21 +367,9 @@ runsort_span_sort_inexact(RunsortSorting *sorting, RunsortSpan span)
 	whole.wanted = span.entries;
 	whole.wanted_end = span.entries + span.count;
 
-	sorted = set_strays_aside(sorting, span,
-							  (StrayLimit) {0, guess ? ROWS_PER_STRAY_GUESSED :
-													   ROWS_PER_STRAY_COMPARED},
-							  0);
+	sorted = set_strays_aside(sorting, span, presorted, false).sorted;
 	if (sorted < 0 && guess)
-	{
-		if (sorting->order->keys[span.key].key.codec->learn != NULL)
-			runsort_span_learn(sorting, span);
-		runsort_span_guess(&whole, span);
-		sorted = set_strays_aside(
-			sorting, span,
-			(StrayLimit) {span.count / 8, ROWS_PER_STRAY_COMPARED},
-			runsort_span_proved_bit(sorting));
-		*sorting->order->repaired_rows += (int64) span.count - Max(sorted, 0);
-	}
+		sorted = runsort_span_try_guesses(&whole, span);
 
 	if (sorted < 0)
 		runsort_span_quicksort(sorting, span);

@@ -31,6 +31,13 @@ typedef struct RunsortSpan
 	int key;
 } RunsortSpan;
 
+/* What the comparator made of a guessed order. */
+typedef struct RunsortProof
+{
+	int64 sorted; /* the rows before the strays; -1 if those are too many */
+	bool taught;  /* did the codec learn from the strays? */
+} RunsortProof;
+
 /* by_key.c */
 extern void runsort_span_sort(RunsortSorting *sorting, RunsortSpan span);
 extern void runsort_span_learn(RunsortSorting *sorting, RunsortSpan span);
@@ -41,6 +48,12 @@ extern void runsort_span_sort_inexact(RunsortSorting *sorting,
 									  RunsortSpan span);
 extern void runsort_span_quicksort(RunsortSorting *sorting, RunsortSpan span);
 extern void runsort_span_sort_plainly(RunsortSorting *sorting,
+									  RunsortSpan span);
+extern RunsortProof runsort_span_prove(RunsortSorting *sorting,
+									   RunsortSpan span);
+
+/* by_guess.c */
+extern int64 runsort_span_try_guesses(RunsortSorting *sorting,
 									  RunsortSpan span);
 
 static inline RunsortSpan

@@ -180,10 +180,10 @@ prefers_tree(const RunsortMerge *merge)
 {
 	for (int i = 0; i < merge->order->nkeys; i++)
 	{
-		RunsortKeyKind kind = merge->order->keys[i].key.kind;
+		const RunsortKey *key = &merge->order->keys[i].key;
 
-		if (kind == RUNSORT_KEY_COMPARED ||
-			(kind == RUNSORT_KEY_GUESSED &&
+		if (!runsort_key_is_exact(key) &&
+			(!runsort_key_is_worth_guessing(key) ||
 			 merge->nactive <= MAX_FAN_IN_UNGUESSED))
 			return true;
 	}
