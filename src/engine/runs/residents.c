@@ -13,7 +13,8 @@
 
 /*
  * Keeping every key word saves reading the rows twice.  Past this many, that
- * is worth the fresh memory only if the rows are at least so wide.
+ * is worth the fresh memory only if the rows are at least so wide, or if
+ * the words are guesses, which are slow to make.
  */
 #define CHEAP_SCRATCH_WORDS 65536
 #define WIDE_ROW 24
@@ -34,7 +35,8 @@ runsort_resident_sort(RunsortRunList *list, const RunsortRun *run,
 
 	scratch.length = (end - (char *) scratch.words) / sizeof(uint64);
 	scratch.length = Min(scratch.length, (Size) run->rows);
-	if (run->bytes < (Size) run->rows * WIDE_ROW)
+	if (run->bytes < (Size) run->rows * WIDE_ROW &&
+		order->keys[0].key.kind != RUNSORT_KEY_GUESSED)
 		scratch.length = Min(scratch.length, CHEAP_SCRATCH_WORDS);
 
 	scratch.memory_held =
