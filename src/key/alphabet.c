@@ -26,13 +26,8 @@
 #define MAX_SYMBOLS 32768
 #define MAX_CONTRACTIONS 2048
 
-/* A small script is sure to repay its learning, so the first strings pay more.
- */
-#define EARLY_STRINGS 4096
-#define EARLY_BONUS 2
-
-/* The rest are in comparisons.  ASCII is learnt all at once. */
-#define ASCII_PRICE 1200
+/* ASCII is learnt all at once, by twice so many comparisons, but quick ones. */
+#define ASCII_PRICE 600
 
 /* A misplaced string costs more than this, so it may as well teach. */
 #define EARNED_BY_MISTAKE 16
@@ -52,7 +47,6 @@ struct RunsortAlphabet
 {
 	slist_node node;
 	double earned; /* less the comparisons of "letters", this is the balance */
-	int64 strings_seen;
 	int ncontractions;
 	int weighed_symbols;
 	bool started;
@@ -86,26 +80,17 @@ runsort_alphabet_get(Oid collation)
 	return alphabet;
 }
 
-static void
-pay_in(RunsortAlphabet *alphabet, double comparisons)
-{
-	alphabet->earned =
-		Min(alphabet->earned + comparisons,
-			(double) alphabet->letters.comparisons + MAX_SAVINGS);
-}
-
 bool
-runsort_alphabet_earn(RunsortAlphabet *alphabet, int strings,
-					  double comparisons)
+runsort_alphabet_earn(RunsortAlphabet *alphabet, double comparisons)
 {
-	if (alphabet->strings_seen < EARLY_STRINGS)
-		comparisons += EARLY_BONUS;
-	alphabet->strings_seen += strings;
-	pay_in(alphabet, strings * comparisons);
+	RunsortLetters *letters = &alphabet->letters;
 
+	alphabet->earned = Min(alphabet->earned + comparisons,
+						   (double) letters->comparisons + MAX_SAVINGS);
 	if (!alphabet->started && alphabet->earned >= ASCII_PRICE)
 	{
-		runsort_letters_learn_ascii(&alphabet->letters);
+		runsort_letters_learn_ascii(letters);
+		letters->comparisons = ASCII_PRICE;
 		alphabet->started = true;
 	}
 	return alphabet->started;
@@ -217,7 +202,7 @@ runsort_alphabet_correct(RunsortAlphabet *alphabet, RunsortBytes a,
 	Reader y = {b.data, b.data + b.length, b.data};
 	int64 comparisons;
 
-	pay_in(alphabet, EARNED_BY_MISTAKE);
+	(void) runsort_alphabet_earn(alphabet, EARNED_BY_MISTAKE);
 	(void) runsort_alphabet_learn(alphabet, a);
 	(void) runsort_alphabet_learn(alphabet, b);
 	if (alphabet->letters.nsymbols > nsymbols)

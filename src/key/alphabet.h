@@ -21,11 +21,10 @@ typedef enum RunsortLegibility
 extern RunsortAlphabet *runsort_alphabet_get(Oid collation);
 
 /*
- * Some strings are being sorted, for each of which so many comparisons may go
- * on learning.  Returns whether the alphabet has started, by learning ASCII.
- * The functions below need that.
+ * Allow so many more comparisons to go on learning.  Returns whether the
+ * alphabet has started, by learning ASCII.  The functions below need that.
  */
-extern bool runsort_alphabet_earn(RunsortAlphabet *alphabet, int strings,
+extern bool runsort_alphabet_earn(RunsortAlphabet *alphabet,
 								  double comparisons);
 
 /* Learn a string's new characters, as far as affordable. */

@@ -21,6 +21,10 @@
 /* Each word is found by a walk from the start, so that must not be far. */
 #define MAX_GUESSED_BYTES 1024
 
+/* Further on, reusing the last string's walk is faster than any look at this.
+ */
+#define MAX_PRINTABLE_OFFSET 64
+
 /* Enough for a word of the collator's key.  It would copy all that it got. */
 #define MAX_ABBREVIATED_BYTES 64
 
@@ -32,10 +36,13 @@
 #define MAX_ILLEGIBLE_COMPARED (1.0 / 6)
 
 /* Learning may be in vain, so it gets a small part of what a sort costs. */
-#define LEARNING_SHARE (1.0 / 8)
+#define LEARNING_SHARE (1.0 / 12)
+
+/* Where the other choice is to compare, so many make the risk a small one. */
+#define STRINGS_WORTH_ANY_SCRIPT 32768
 
 /* What sorting a string by the collator's key costs, in comparisons. */
-#define ABBREVIATED_COST 2
+#define ABBREVIATED_COST 3
 
 typedef struct Guesser
 {
@@ -55,7 +62,7 @@ create_guesser(const SortSupportData *ssup)
 	Guesser *guesser = palloc0(sizeof(Guesser));
 
 	guesser->alphabet = runsort_alphabet_get(ssup->ssup_collation);
-	guesser->uses_alphabet = runsort_alphabet_earn(guesser->alphabet, 0, 0);
+	guesser->uses_alphabet = runsort_alphabet_earn(guesser->alphabet, 0);
 	guesser->collator.ssup.ssup_cxt = ssup->ssup_cxt;
 	guesser->collator.ssup.ssup_collation = ssup->ssup_collation;
 	runsort_key_try_abbreviation(&guesser->collator, F_BTTEXTSORTSUPPORT);
@@ -171,44 +178,103 @@ append_ascii(const RunsortWeights *weights, const uint8 **cursor,
 	}
 }
 
+/* The high bit of each byte that is not printable ASCII, and maybe of others.
+ */
+static inline uint64
+unprintable_bytes(uint64 text)
+{
+	return (text | (text - ' ' * LOW_BITS) | (text + LOW_BITS)) & HIGH_BITS;
+}
+
+/*
+ * Where each printable ASCII character gives one key byte, a string of them
+ * needs no walk.  Returns false if this one has others before the word's end.
+ */
+static pg_attribute_always_inline bool
+encode_printable(const RunsortWeights *weights, RunsortBytes bytes, Size offset,
+				 uint64 *word)
+{
+	Size end = Min(offset + WORD_BYTES, bytes.length);
+	uint64 unprintable;
+	uint64 text;
+	uint64 key = 0;
+
+	Assert(bytes.length >= WORD_BYTES);
+	text = runsort_load64(bytes.data + end - WORD_BYTES);
+	unprintable = unprintable_bytes(text);
+	for (Size at = 0; at + WORD_BYTES < end; at += WORD_BYTES)
+		unprintable |= unprintable_bytes(runsort_load64(bytes.data + at));
+	if (unprintable != 0)
+		return false;
+
+	if (end <= offset)
+	{
+		*word = 0;
+		return true;
+	}
+#pragma GCC unroll 8
+	for (int shift = 0; shift < 64; shift += BITS_PER_BYTE)
+		key |= (uint64) (weights->pages[0][(uint8) (text >> shift)].bytes >> 8)
+			   << shift;
+	*word = key << (offset + WORD_BYTES - end) * BITS_PER_BYTE;
+	return true;
+}
+
+/* Returns whether the key may go on after the word. */
+static pg_attribute_always_inline bool
+encode_pieces(const RunsortWeights *weights, RunsortBytes bytes, Size offset,
+			  Walked *walked, uint64 *result)
+{
+	const uint8 *end = bytes.data + bytes.length;
+	const uint8 *cursor = bytes.data;
+	Size filled = 0;
+	uint64 word = 0;
+
+	if (offset > 0)
+	{
+		walk_to(weights, bytes, offset, walked);
+		cursor += walked->length;
+		if (walked->given > offset)
+		{
+			filled = walked->given - offset;
+			word = walked->last.bytes
+				   << ((walked->last.length - filled) * BITS_PER_BYTE);
+		}
+	}
+
+	if (weights->ascii_is_closed)
+		append_ascii(weights, &cursor, end, &word, &filled);
+	while (filled < WORD_BYTES && cursor < end)
+	{
+		RunsortPiece piece = runsort_read_piece(weights, &cursor, end);
+
+		append_weight(&word, &filled, piece.bytes, piece.length);
+	}
+	*result = word;
+	return filled > WORD_BYTES || cursor < end;
+}
+
 static pg_attribute_always_inline RunsortEncoded
 encode_by_alphabet(RunsortAlphabet *alphabet, RunsortStringLayout layout,
 				   const Datum *values, int count, Size offset, uint64 *words)
 {
 	const RunsortWeights *weights = runsort_alphabet_weights(alphabet);
+	bool printable = weights->ascii_is_closed && weights->weighs_printable &&
+					 offset <= MAX_PRINTABLE_OFFSET;
 	Walked walked = {0};
 	bool more = false;
 
 	for (int i = 0; i < count; i++)
 	{
 		RunsortBytes bytes = open_guessed_part(values[i], layout);
-		const uint8 *end = bytes.data + bytes.length;
-		const uint8 *cursor = bytes.data;
-		Size filled = 0;
-		uint64 word = 0;
 
-		if (offset > 0)
-		{
-			walk_to(weights, bytes, offset, &walked);
-			cursor += walked.length;
-			if (walked.given > offset)
-			{
-				filled = walked.given - offset;
-				word = walked.last.bytes
-					   << ((walked.last.length - filled) * BITS_PER_BYTE);
-			}
-		}
-
-		if (weights->ascii_is_closed)
-			append_ascii(weights, &cursor, end, &word, &filled);
-		while (filled < WORD_BYTES && cursor < end)
-		{
-			RunsortPiece piece = runsort_read_piece(weights, &cursor, end);
-
-			append_weight(&word, &filled, piece.bytes, piece.length);
-		}
-		words[i] = word;
-		more |= filled > WORD_BYTES || cursor < end;
+		/* After one string with other characters, more are likely. */
+		if (printable && bytes.length >= WORD_BYTES)
+			printable = encode_printable(weights, bytes, offset, &words[i]);
+		if (printable && bytes.length >= WORD_BYTES)
+			more |= bytes.length > offset + WORD_BYTES;
+		else
+			more |= encode_pieces(weights, bytes, offset, &walked, &words[i]);
 		runsort_bytes_close(bytes);
 	}
 	return runsort_encoded(more);
@@ -309,13 +375,14 @@ skip_collated(RunsortKey *key, RunsortStringLayout layout, Datum model,
 	return Max(offset, Min(settled, limit));
 }
 
-/* What a string costs to sort without the alphabet, in comparisons. */
-static int
-cost_without_alphabet(const Guesser *guesser)
+/* The comparisons that each string of the span may spend on learning. */
+static double
+learning_allowance(const Guesser *guesser)
 {
 	if (guesser->collator.codec != NULL)
-		return ABBREVIATED_COST;
-	return pg_leftmost_one_pos64(guesser->shown | 1);
+		return ABBREVIATED_COST * LEARNING_SHARE;
+	return pg_leftmost_one_pos64(guesser->shown) * LEARNING_SHARE *
+		   (1 + (double) guesser->shown / STRINGS_WORTH_ANY_SCRIPT);
 }
 
 static pg_attribute_always_inline bool
@@ -329,8 +396,8 @@ learn_collated(RunsortKey *key, RunsortStringLayout layout, const Datum *values,
 	if (guesser->alphabet_failed || count == 0)
 		return false;
 	guesser->shown += count;
-	if (!runsort_alphabet_earn(guesser->alphabet, count,
-							   cost_without_alphabet(guesser) * LEARNING_SHARE))
+	if (!runsort_alphabet_earn(guesser->alphabet,
+							   count * learning_allowance(guesser)))
 		return true;
 
 	for (int i = 0; i < count; i++)

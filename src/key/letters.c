@@ -340,4 +340,9 @@ runsort_letters_weigh(RunsortLetters *letters)
 		}
 		runsort_weights_set(&letters->weights, symbol->text, piece);
 	}
+
+	letters->weights.weighs_printable = true;
+	for (int c = ' '; c <= '~'; c++)
+		letters->weights.weighs_printable &=
+			runsort_weight(&letters->weights, c)->length == 1;
 }

@@ -50,7 +50,8 @@ typedef struct RunsortContraction
 typedef struct RunsortWeights
 {
 	int encoding;
-	bool ascii_is_closed; /* is no ASCII character open? */
+	bool ascii_is_closed;  /* is no ASCII character open? */
+	bool weighs_printable; /* does all printable ASCII have a weight? */
 	bool has_numbers;
 	RunsortContraction **buckets;		/* NULL while there is none */
 	RunsortWeight *pages[WEIGHT_PAGES]; /* by runsort_read_character's number */
@@ -131,6 +132,7 @@ runsort_weight(const RunsortWeights *weights, uint16 number)
 				->pages[number / WEIGHTS_PER_PAGE][number % WEIGHTS_PER_PAGE];
 }
 
+#define LOW_BITS UINT64CONST(0x0101010101010101)
 #define HIGH_BITS UINT64CONST(0x8080808080808080)
 
 /* Are the next eight bytes all ASCII? */

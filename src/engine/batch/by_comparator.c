@@ -21,6 +21,14 @@
 
 #define MAX_PIVOT_SAMPLES 63
 
+/* For is_plainly_unsorted(). */
+#define MIN_PROBED 1024
+#define MAX_PROBES 12
+#define TELLING_PROBES 2
+
+/* Strays come in clusters, or far apart: longer strides suit both. */
+#define GALLOP 8
+
 /* Comparisons are slow enough to hide a miss behind a few. */
 #define PREFETCH_ROWS 8
 
@@ -80,6 +88,23 @@ count_preceding(RunsortSorting *sorting, RunsortSpan span, RunsortEntry entry)
 			high = middle;
 	}
 	return low;
+}
+
+/* The same, in fewer comparisons if "entry" belongs near the end. */
+static Size
+count_preceding_from_end(RunsortSorting *sorting, RunsortSpan span,
+						 RunsortEntry entry)
+{
+	Size high = span.count;
+	Size step = 1;
+
+	for (; step <= high &&
+		   !precedes(sorting, span.key, span.entries[high - step], entry);
+		 step *= GALLOP)
+		high -= step;
+
+	span = runsort_span_part(span, high - Min(step - 1, high), high);
+	return high - span.count + count_preceding(sorting, span, entry);
 }
 
 static void
@@ -329,7 +354,7 @@ merge_strays(RunsortSorting *sorting, RunsortSpan span, Size sorted)
 
 		for (; count > 0; count--)
 		{
-			Size place = count_preceding(
+			Size place = count_preceding_from_end(
 				sorting, runsort_span_part(span, 0, unmoved), held[count - 1]);
 
 			CHECK_FOR_INTERRUPTS();
@@ -339,6 +364,32 @@ merge_strays(RunsortSorting *sorting, RunsortSpan span, Size sorted)
 			unmoved = place;
 		}
 	}
+}
+
+/*
+ * Do rows that are far apart show that the span neither rises nor falls?  A
+ * merge's batch would take a whole run's part of it to show that in sequence.
+ */
+static bool
+is_plainly_unsorted(RunsortSorting *sorting, RunsortSpan span)
+{
+	pg_prng_state *random = &sorting->order->pivots;
+	int rises = 0;
+	int falls = 0;
+
+	for (int i = 0; i < MAX_PROBES && Min(rises, falls) < TELLING_PROBES; i++)
+	{
+		Size a = pg_prng_uint64_range(random, 0, span.count / 2 - 1);
+		Size b = pg_prng_uint64_range(random, span.count / 2, span.count - 1);
+		int result = runsort_order_compare(
+			sorting->order, span.key,
+			runsort_batch_row(&sorting->batch, span.entries[a]),
+			runsort_batch_row(&sorting->batch, span.entries[b]));
+
+		rises += result < 0;
+		falls += result > 0;
+	}
+	return Min(rises, falls) >= TELLING_PROBES;
 }
 
 /*
@@ -353,21 +404,24 @@ runsort_span_sort_inexact(RunsortSorting *sorting, RunsortSpan span)
 	StrayLimit presorted = {0, guess ? ROWS_PER_STRAY_GUESSED :
 									   ROWS_PER_STRAY_COMPARED};
 	RunsortSorting whole = *sorting;
-	int64 sorted;
+	int64 sorted = -1;
 
 	if (span.count <= MAX_INSERTION)
 	{
 		insertion_sort(sorting, span);
 		return;
 	}
-	if (reverse_if_falling(sorting, span))
-		return;
 
 	/* A proof by neighbours needs every row in its place, wanted or not. */
 	whole.wanted = span.entries;
 	whole.wanted_end = span.entries + span.count;
 
-	sorted = set_strays_aside(sorting, span, presorted, false).sorted;
+	if (span.count < MIN_PROBED || !is_plainly_unsorted(sorting, span))
+	{
+		if (reverse_if_falling(sorting, span))
+			return;
+		sorted = set_strays_aside(sorting, span, presorted, false).sorted;
+	}
 	if (sorted < 0 && guess)
 		sorted = runsort_span_try_guesses(&whole, span);
 

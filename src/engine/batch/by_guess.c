@@ -21,7 +21,7 @@
 
 #define MIN_SAMPLED 4096
 #define ROWS_PER_SAMPLED 64
-#define MAX_FIRST_SAMPLE 512
+#define MAX_FIRST_SAMPLE 2048
 
 /* Samples double while they teach something, up to this part of the span. */
 #define MIN_ROWS_PER_SAMPLED 8
