@@ -40,8 +40,9 @@
 /* An unknown character matters little once so many bytes have come before. */
 #define TELLING_BYTES 8
 
-/* Before, at and after the place where two keys part. */
-#define SUSPECT_PAIRS 3
+/* The pieces before, at and after the place where two keys part. */
+#define SUSPECT_PIECES 3
+#define MAX_SUSPECT_PAIRS 8 /* counting the pieces that are ignored */
 
 struct RunsortAlphabet
 {
@@ -170,17 +171,20 @@ question_pieces(RunsortAlphabet *alphabet, const uint8 *start, const uint8 *end)
 {
 	RunsortLetters *letters = &alphabet->letters;
 	const uint8 *middle = start;
+	int weighty = 1;
 
 	if (start == end || letters->nsymbols >= MAX_SYMBOLS ||
 		alphabet->ncontractions >= MAX_CONTRACTIONS)
 		return;
 
 	(void) runsort_read_piece(&letters->weights, &middle, end);
-	for (int i = 0; i < SUSPECT_PAIRS && middle < end; i++)
+	for (int i = 0;
+		 i < MAX_SUSPECT_PAIRS && weighty < SUSPECT_PIECES && middle < end; i++)
 	{
 		const uint8 *after = middle;
 
-		(void) runsort_read_piece(&letters->weights, &after, end);
+		weighty +=
+			runsort_read_piece(&letters->weights, &after, end).length > 0;
 		if (runsort_letters_learn_pair(letters, start, middle, after))
 		{
 			alphabet->ncontractions++;

@@ -84,11 +84,19 @@ sorts_after(RunsortLetters *letters, Phrase x, Phrase y)
 					  letters->collation) > 0;
 }
 
+/*
+ * Once they are known, the first two letters serve better than "b" and "c",
+ * which come after the whole of a script that is moved to the front.
+ */
 static bool
 is_later(RunsortLetters *letters, Phrase x, Phrase y)
 {
-	return sorts_after(letters, followed_by(letters, x, TEXT("b")),
-					   followed_by(letters, y, TEXT("c")));
+	bool known = letters->nsymbols >= PG_INT8_MAX && letters->nletters > 1;
+
+	return sorts_after(
+		letters,
+		followed_by(letters, x, known ? letter_at(letters, 0) : TEXT("b")),
+		followed_by(letters, y, known ? letter_at(letters, 1) : TEXT("c")));
 }
 
 /* Is it the next letter that decides, whatever it is? */
