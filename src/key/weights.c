@@ -124,7 +124,8 @@ runsort_weights_set(RunsortWeights *weights, RunsortText text,
 /*
  * A number's first byte is the weight of a digit, which places it among the
  * letters and tells how many bytes follow.  Those hold its value; or, if that
- * is too large, the count of its digits and the first of them.
+ * is too large, the count of its digits and the first of them, and there the
+ * key must end.
  */
 RunsortPiece
 runsort_read_number(const RunsortWeights *weights, const uint8 **cursor,
@@ -142,7 +143,7 @@ runsort_read_number(const RunsortWeights *weights, const uint8 **cursor,
 		if (digits++ < MAX_DIGITS)
 			value = value * 10 + (*c - '0');
 	}
-	*cursor = c;
+	*cursor = digits > MAX_DIGITS ? end : c;
 
 	if (digits > MAX_DIGITS)
 		value |= (uint64) Min(digits, PG_UINT8_MAX)
