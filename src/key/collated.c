@@ -327,6 +327,10 @@ encode_collated(RunsortKey *key, RunsortStringLayout layout,
 	Guesser *guesser = guesser_of(key);
 
 	guesser->shown = 0;
+	key->encode_cost =
+		guesser->uses_alphabet || guesser->collator.codec == NULL ?
+			0 :
+			ABBREVIATED_COST;
 	if (guesser->uses_alphabet)
 		return encode_by_alphabet(guesser->alphabet, layout, values, count,
 								  offset, words);

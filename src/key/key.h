@@ -113,6 +113,10 @@ struct RunsortKey
 	 */
 	int64 trust;
 
+	/* What a guess costs besides its proof, in comparisons for each row. */
+	double encode_cost; /* a codec sets this if it is slow */
+	double tie_cost;	/* the engine's record of sorting the rows that tied */
+
 	/* The operator class's comparator, should a guard stand in front of it. */
 	int (*support_comparator)(Datum a, Datum b, SortSupport ssup);
 };

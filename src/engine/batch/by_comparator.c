@@ -205,6 +205,7 @@ runsort_span_quicksort(RunsortSorting *sorting, RunsortSpan span)
 
 		equal = runsort_span_part(span, less, greater);
 		equal.key++;
+		sorting->partitioned += (int64) (span.count - equal.count);
 		runsort_span_sort(sorting, equal);
 
 		/* Recurse into the smaller side only, to bound the stack. */

@@ -41,7 +41,10 @@ first_key(RunsortSorting *sorting, RunsortSpan span)
 static RunsortProof
 guess_and_prove(RunsortSorting *sorting, RunsortSpan span)
 {
+	sorting->partitioned = 0;
 	runsort_span_guess(sorting, span);
+	first_key(sorting, span)->tie_cost =
+		(double) sorting->partitioned / (double) span.count;
 	return runsort_span_prove(sorting, span);
 }
 

@@ -19,8 +19,9 @@ typedef struct RunsortSorting
 	RunsortScratch scratch;
 	RunsortEntry *wanted;
 	RunsortEntry *wanted_end;
-	bool guessing; /* is the order being made still to be proved? */
-	int depth;	   /* of spans within spans */
+	bool guessing;	   /* is the order being made still to be proved? */
+	int depth;		   /* of spans within spans */
+	int64 partitioned; /* rows that quicksort found unequal to a pivot */
 } RunsortSorting;
 
 /* The rows of the span are equal on the keys before "key". */

@@ -13,12 +13,17 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "miscadmin.h"
 
 #include "engine/merge/merge.h"
 
-/* Up to this fan-in, a tree compares no more than proving a guess does. */
-#define MAX_FAN_IN_UNGUESSED 3
+/* Making a plain guess and proving it costs about so many comparisons a row. */
+#define GUESS_COST 2
+
+/* A tree does not tell what ties would cost, so the record fades meanwhile. */
+#define TIE_COST_KEPT 0.97
 
 static inline const char *
 first_row(const RunsortMerge *merge, const RunsortPartition *partition)
@@ -174,18 +179,23 @@ take_rows(RunsortMerge *merge, Bound bound)
 	}
 }
 
-/* Sorting the batch afresh is fastest, unless that would mean comparing. */
+/* Sorting the batch afresh is fastest, unless that would compare more. */
 static bool
-prefers_tree(const RunsortMerge *merge)
+prefers_tree(RunsortMerge *merge)
 {
 	for (int i = 0; i < merge->order->nkeys; i++)
 	{
-		const RunsortKey *key = &merge->order->keys[i].key;
+		RunsortKey *key = &merge->order->keys[i].key;
 
-		if (!runsort_key_is_exact(key) &&
-			(!runsort_key_is_worth_guessing(key) ||
-			 merge->nactive <= MAX_FAN_IN_UNGUESSED))
+		if (runsort_key_is_exact(key))
+			continue;
+		if (!runsort_key_is_worth_guessing(key) ||
+			log2(merge->nactive) <
+				GUESS_COST + key->encode_cost + key->tie_cost)
+		{
+			key->tie_cost *= TIE_COST_KEPT;
 			return true;
+		}
 	}
 	return false;
 }
