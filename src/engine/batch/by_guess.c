@@ -19,12 +19,12 @@
 /* A key that was given up is tried again after this many times the rows. */
 #define REST_PER_FAILURE 16
 
-#define MIN_SAMPLED 4096
+#define MIN_SAMPLED 2048
 #define ROWS_PER_SAMPLED 64
 #define MAX_FIRST_SAMPLE 2048
 
 /* Samples double while they teach something, up to this part of the span. */
-#define MIN_ROWS_PER_SAMPLED 8
+#define MIN_ROWS_PER_SAMPLED 4
 
 /* With more strays than one in this many rows, guessing again costs less. */
 #define ROWS_PER_STRAY 16
