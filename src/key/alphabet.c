@@ -132,7 +132,8 @@ runsort_alphabet_learn(RunsortAlphabet *alphabet, RunsortBytes string)
 		const uint8 *start = cursor;
 		uint16 number = runsort_read_character(weights->encoding, &cursor, end);
 
-		if (likely(runsort_weight(weights, number)->known) || number == 0)
+		if (likely(runsort_weight(weights, number)->known) || number == 0 ||
+			!runsort_fits_text(start, cursor))
 			continue;
 		legibility = STRING_HAD_NEWS;
 		if (!can_afford_character(alphabet))

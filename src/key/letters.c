@@ -39,7 +39,7 @@ make_text(const uint8 *start, const uint8 *end)
 {
 	RunsortText text = {0};
 
-	Assert(end - start <= sizeof(text.bytes));
+	Assert(runsort_fits_text(start, end));
 	memcpy(text.bytes, start, end - start);
 	return text;
 }
@@ -283,7 +283,7 @@ runsort_letters_learn_pair(RunsortLetters *letters, const uint8 *start,
 	Phrase together;
 	Phrase apart;
 
-	if (letters->separator == 0 || end - start > sizeof(RunsortText) ||
+	if (letters->separator == 0 || !runsort_fits_text(start, end) ||
 		!may_contract(&letters->weights, start, end))
 		return false;
 

@@ -80,6 +80,14 @@ runsort_text_length(const RunsortText *text)
 	return (int) strnlen((const char *) text->bytes, sizeof(text->bytes));
 }
 
+/* Invalid text may have a zero byte even within a character. */
+static inline bool
+runsort_fits_text(const uint8 *start, const uint8 *end)
+{
+	return end - start <= sizeof(RunsortText) &&
+		   memchr(start, 0, end - start) == NULL;
+}
+
 /* Characters beyond 16 bits share the surrogates' and private-use numbers. */
 #define FIRST_SHARED_NUMBER 0xD800
 #define SHARED_NUMBERS 0x2000
