@@ -31,7 +31,7 @@ SELECT id, repeat('é', CASE WHEN id % 20 = 0 THEN 505 + id % 7 ELSE 0 END) || s
 FROM strings WHERE kind = 'awkward';
 SELECT name, fault FROM collations, faults(format('v COLLATE %I', name)) fault;
 
--- Without contractions or numeric ordering, few guesses are wrong.
+-- Few guesses are wrong.
 CREATE FUNCTION repaired(kind text, name text) RETURNS bigint LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM ids(format('SELECT id FROM strings WHERE kind = %L ORDER BY s COLLATE %I', kind, name));
@@ -39,6 +39,6 @@ BEGIN
 END $$;
 SELECT name, kind
 FROM collations, (SELECT kind FROM strings WHERE id = 1 AND kind <> 'awkward') k
-WHERE CASE WHEN plain THEN repaired(kind, name) > 30 END;
+WHERE repaired(kind, name) > 30;
 
 :teardown;

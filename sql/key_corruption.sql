@@ -40,6 +40,19 @@ BEGIN
   END LOOP;
 END $$;
 
+-- A key that has failed is not guessed in every run, and again in the merge.
+SET pg_runsort.debug_corrupt_guesses = 1;
+SET work_mem = '256kB';
+DO $$
+DECLARE
+  key text;
+BEGIN
+  FOR key IN SELECT k.key FROM keys k LOOP
+    PERFORM ids(format('SELECT id FROM t ORDER BY %s', key));
+    ASSERT (latest()).runs > 4 AND (latest()).repaired_rows BETWEEN 1 AND (latest()).rows / 2;
+  END LOOP;
+END $$;
+
 SET pg_runsort.debug_corrupt_guesses = 2;
 
 :teardown;

@@ -13,12 +13,16 @@ FROM generate_series(1, 4000) i;
 SELECT * FROM faults();
 SELECT faults('v COLLATE icu') WHERE create_collation('icu', $$provider = icu, locale = 'de'$$);
 
+-- A contraction of single bytes.
+UPDATE t SET v = word(id, '{a,aa,Aa,å,æ,z,b}', pick(id, 12));
+SELECT faults('v COLLATE danish') WHERE create_collation('danish', $$provider = icu, locale = 'da'$$);
+
 -- Characters of one, two and three bytes.
 \c regression_euc_jp
 \encoding UTF8
 \i :srcdir/sql/key_setup.psql
 CREATE TABLE t AS
-SELECT i AS id, word(i, letters('aAあアｱかが日本語é丂 '), pick(i, 12)) AS v
+SELECT i AS id, word(i, letters('aAあアｱかがー日本語é丂 '), pick(i, 12)) AS v
 FROM generate_series(1, 4000) i;
 SELECT * FROM faults();
 SELECT faults('v COLLATE icu') WHERE create_collation('icu', $$provider = icu, locale = 'ja'$$);
