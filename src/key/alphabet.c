@@ -11,8 +11,7 @@
  * are sorted pay in, and learning stops while it is overdrawn.
  *
  * Contractions are too many to try them all.  They are looked for only where
- * the keys of two strings part, after the comparator has found those keys
- *wrong.
+ * the keys of two strings part, once the comparator has found those wrong.
  */
 #include "postgres.h"
 

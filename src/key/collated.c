@@ -8,8 +8,8 @@
  *
  * While the alphabet knows too little, or once it has failed, the guess is the
  * first word of the collator's own key, by way of core's abbreviation.  Core
- * has one for ICU only.  Under libc all strings then tie, which leaves us with
- * what core has: strxfrm() cannot stop after a prefix.
+ * has one for ICU only.  Under libc all strings then tie, and so are compared
+ * as in core: strxfrm() cannot stop after a prefix, and costs many comparisons.
  */
 #include "postgres.h"
 
@@ -21,8 +21,7 @@
 /* Each word is found by a walk from the start, so that must not be far. */
 #define MAX_GUESSED_BYTES 1024
 
-/* Further on, reusing the last string's walk is faster than any look at this.
- */
+/* Further on, it is faster to reuse the last string's walk. */
 #define MAX_PRINTABLE_OFFSET 64
 
 /* Enough for a word of the collator's key.  It would copy all that it got. */
@@ -50,9 +49,15 @@ typedef struct Guesser
 	RunsortKey collator; /* has no codec if core does not abbreviate */
 	bool uses_alphabet;
 	bool alphabet_failed;
-	Size shown;		  /* strings, since any was last encoded */
-	int recent;		  /* up to RECENT_STRINGS */
-	double illegible; /* their share among the recent strings */
+
+	/* Counts of strings, since any was last encoded. */
+	Size shown;
+	Size read; /* once the alphabet had started */
+	Size illegible;
+
+	/* The share of illegible ones among the last few, of any span. */
+	int recent;
+	double recently_illegible;
 } Guesser;
 
 static pg_noinline Guesser *
@@ -178,8 +183,7 @@ append_ascii(const RunsortWeights *weights, const uint8 **cursor,
 	}
 }
 
-/* The high bit of each byte that is not printable ASCII, and maybe of others.
- */
+/* Not zero if any byte is other than printable ASCII. */
 static inline uint64
 unprintable_bytes(uint64 text)
 {
@@ -326,7 +330,7 @@ encode_collated(RunsortKey *key, RunsortStringLayout layout,
 {
 	Guesser *guesser = guesser_of(key);
 
-	guesser->shown = 0;
+	guesser->shown = guesser->read = guesser->illegible = 0;
 	key->encode_cost =
 		guesser->uses_alphabet || guesser->collator.codec == NULL ?
 			0 :
@@ -389,6 +393,31 @@ learning_allowance(const Guesser *guesser)
 		   (1 + (double) guesser->shown / STRINGS_WORTH_ANY_SCRIPT);
 }
 
+/*
+ * Decide whether to use the alphabet, having read some more strings.  Neither
+ * share speaks against it alone: the first strings were read when it knew less,
+ * and the last ones may be unlike the rest.
+ */
+static void
+judge_alphabet(Guesser *guesser, int read, int illegible)
+{
+	double share;
+
+	guesser->read += read;
+	guesser->illegible += illegible;
+	guesser->recent = Max(Min(guesser->recent + read, RECENT_STRINGS), read);
+	guesser->recently_illegible +=
+		(illegible - read * guesser->recently_illegible) / guesser->recent;
+
+	share = guesser->recently_illegible;
+	if (guesser->read > RECENT_STRINGS)
+		share =
+			Min(share, (double) guesser->illegible / (double) guesser->read);
+	guesser->uses_alphabet =
+		share <= (guesser->collator.codec != NULL ? MAX_ILLEGIBLE_ABBREVIATED :
+													MAX_ILLEGIBLE_COMPARED);
+}
+
 static pg_attribute_always_inline bool
 learn_collated(RunsortKey *key, RunsortStringLayout layout, const Datum *values,
 			   int count)
@@ -415,13 +444,7 @@ learn_collated(RunsortKey *key, RunsortStringLayout layout, const Datum *values,
 		runsort_bytes_close(bytes);
 	}
 
-	guesser->recent = Max(Min(guesser->recent + count, RECENT_STRINGS), count);
-	guesser->illegible +=
-		(illegible - count * guesser->illegible) / guesser->recent;
-	guesser->uses_alphabet =
-		guesser->illegible <= (guesser->collator.codec != NULL ?
-								   MAX_ILLEGIBLE_ABBREVIATED :
-								   MAX_ILLEGIBLE_COMPARED);
+	judge_alphabet(guesser, count, illegible);
 	return news;
 }
 

@@ -109,8 +109,7 @@ struct RunsortKey
 	void *state;			   /* the codec's own, in ssup.ssup_cxt */
 	RunsortKeyKind kind;	   /* the codec's, unless that is distrusted */
 
-	/* The engine's record of the guesses: rows guessed well, less the others.
-	 */
+	/* The engine's record: rows that were guessed well, less the others. */
 	int64 trust;
 
 	/* What a guess costs besides its proof, in comparisons for each row. */
