@@ -22,7 +22,8 @@ FROM (VALUES
   ('three_letter_rule', false, $$provider = icu, locale = 'und', rules = '&z < abc'$$, 'a b c z abc'),
   ('breton', false, $$provider = icu, locale = 'br'$$, $$a b c d c'h$$)
 ) l (name, learnable, options, pieces)
-WHERE create_collation(name, options);
+WHERE CASE WHEN options NOT LIKE '%rules%' OR current_setting('server_version_num')::int >= 160000
+           THEN create_collation(name, options) END;
 
 CREATE TABLE t (id int, v text);
 
