@@ -192,7 +192,8 @@ runsort_read_piece(const RunsortWeights *weights, const uint8 **cursor,
 	{
 		const RunsortContraction *contraction;
 
-		if (weights->has_numbers && first >= '0' && first <= '9')
+		/* In invalid text, other bytes may have a digit's number. */
+		if (weights->has_numbers && *start >= '0' && *start <= '9')
 		{
 			const uint8 *digits = start;
 			RunsortPiece number = runsort_read_number(weights, &digits, end);
