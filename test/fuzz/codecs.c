@@ -336,6 +336,9 @@ fuzz_codecs(FuzzInput *input)
 	runsort_key_init(&trial.key, &trial.subject->def);
 	if (trial.key.codec->learn != NULL && sample > 0)
 		(void) trial.key.codec->learn(&trial.key, group.values, sample);
+	if (trial.key.codec->correct != NULL && group.count > 1)
+		(void) trial.key.codec->correct(&trial.key, group.values[0],
+										group.values[1]);
 
 	check_comparator(&trial, &group);
 	check_group(&trial, &group, 0);

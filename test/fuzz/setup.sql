@@ -12,6 +12,7 @@ CREATE TYPE arrayrange AS RANGE (subtype = bytea[]);
 CREATE TYPE rangerange AS RANGE (subtype = textrange);
 CREATE DOMAIN texts AS text[];
 CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+CREATE COLLATION contracting (provider = icu, locale = 'hu-u-kn');
 
 -- A comparison function that we do not know, so that its abbreviations are used.
 CREATE FUNCTION own_compare(uuid, uuid) RETURNS int LANGUAGE internal STRICT AS 'uuid_cmp';
@@ -31,7 +32,7 @@ JOIN pg_type t ON t.oid = ANY (CASE amoplefttype
   WHEN 'anyarray'::regtype THEN '{int2[],uuid[],numeric[],text[],label[],numrange[],texts[]}'
   WHEN 'anyrange'::regtype THEN '{numrange,tsrange,textrange,arrayrange,rangerange}'
   ELSE ARRAY[amoplefttype::regtype] END)
-LEFT JOIN pg_collation c ON t.typcollation <> 0 AND collname IN ('C', 'C.utf8', 'en-x-icu', 'caseless')
+LEFT JOIN pg_collation c ON t.typcollation <> 0 AND collname IN ('C', 'C.utf8', 'en-x-icu', 'caseless', 'contracting')
 WHERE amname = 'btree' AND amopstrategy = 1 AND amoplefttype = amoprighttype
 ORDER BY type, less, collname;
 DELETE FROM subjects WHERE NOT has_codec(less, collation_id);
