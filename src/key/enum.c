@@ -2,84 +2,223 @@
  * enum.c
  *	  Exact keys for enums.
  *
- * The first value reveals the type, whose labels are then put in order by the
- * comparator, and numbered.  That list may lack labels that were added lately,
- * even before the sort began.  Those are declined.
+ * Labels with even OIDs are in the order of those, as core's comparator also
+ * assumes, and so are their own keys.  Most enums have no others.  A label that
+ * was added where no even OID was free has an odd one.  Its key is that of the
+ * last even label before it, and then its place among the odd ones after that.
+ *
+ * A connection keeps those places until any enum changes.  A sort takes a copy,
+ * so that its keys stay the same, and declines labels that are added later.
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_enum.h"
-#include "common/hashfn.h"
 #include "utils/catcache.h"
+#include "utils/inval.h"
 #include "utils/syscache.h"
+#include "utils/typcache.h"
 
 #include "key/codecs.h"
 
-typedef struct Label
+/* Fewer values than this are compared sooner than their labels are looked up */
+#define MIN_VALUES_PLACED 64
+
+/* Places go right below the OID, so that few bits of a key vary. */
+#define PLACE_BITS 12
+#define OID_SHIFT 32
+
+typedef struct OddLabel
 {
 	Oid oid;
-	char status; /* for simplehash */
 	uint64 word;
-} Label;
+} OddLabel;
 
-#define SH_PREFIX labels
-#define SH_ELEMENT_TYPE Label
-#define SH_KEY_TYPE Oid
-#define SH_KEY oid
-#define SH_HASH_KEY(table, key) murmurhash32(key)
-#define SH_EQUAL(table, a, b) ((a) == (b))
-#define SH_SCOPE static inline
-#define SH_DECLARE
-#define SH_DEFINE
-#include "lib/simplehash.h"
-
-static int
-compare_labels(const void *a, const void *b, void *arg)
+/* The odd labels of one type, in the order of their OIDs. */
+typedef struct OddLabels
 {
-	SortSupport ssup = arg;
+	struct OddLabels *next;
+	int count;
+	OddLabel labels[FLEXIBLE_ARRAY_MEMBER];
+} OddLabels;
 
-	return ssup->comparator(ObjectIdGetDatum(*(const Oid *) a),
-							ObjectIdGetDatum(*(const Oid *) b), ssup);
+typedef struct EnumState
+{
+	int64 values_seen;
+	const OddLabels *odd; /* NULL until they are needed, and earned */
+} EnumState;
+
+static OddLabels *known_types = NULL;
+
+static inline bool
+is_odd(Oid label)
+{
+	return (label & 1) != 0;
 }
 
-/* The labels of the type that "sample" is one of: none, if it is unknown. */
-static labels_hash *
-load_labels(SortSupport ssup, Datum sample)
+static inline uint64
+even_word(Oid label)
 {
-	Oid type = GetSysCacheOid1(ENUMOID, Anum_pg_enum_enumtypid, sample);
+	return (uint64) label << OID_SHIFT;
+}
+
+static inline Size
+size_of_labels(int count)
+{
+	return offsetof(OddLabels, labels) + count * sizeof(OddLabel);
+}
+
+static OddLabels *
+copy_labels(const OddLabels *odd, MemoryContext context)
+{
+	Size size = size_of_labels(odd->count);
+
+	return memcpy(MemoryContextAlloc(context, size), odd, size);
+}
+
+static inline const OddLabel *
+find_label(const OddLabels *odd, Oid oid)
+{
+	const OddLabel *first = odd->labels;
+
+	if (odd->count == 0)
+		return NULL;
+	for (int count = odd->count; count > 1; count -= count / 2)
+		first += first[count / 2].oid <= oid ? count / 2 : 0;
+	return first->oid == oid ? first : NULL;
+}
+
+static int
+compare_by_order(const void *a, const void *b, void *type)
+{
+	return compare_values_of_enum(type, ((const OddLabel *) a)->oid,
+								  ((const OddLabel *) b)->oid);
+}
+
+static int
+compare_by_oid(const void *a, const void *b)
+{
+	Oid x = ((const OddLabel *) a)->oid;
+	Oid y = ((const OddLabel *) b)->oid;
+
+	return (x > y) - (x < y);
+}
+
+/* The odd labels of the type that "sample" is one of: none, if it is unknown */
+static OddLabels *
+place_labels(Oid sample)
+{
+	Oid type = GetSysCacheOid1(ENUMOID, Anum_pg_enum_enumtypid,
+							   ObjectIdGetDatum(sample));
 	CatCList *list =
 		SearchSysCacheList1(ENUMTYPOIDNAME, ObjectIdGetDatum(type));
 	int count = list->n_members;
-	Oid *oids = palloc(count * sizeof(Oid));
-	labels_hash *labels = labels_create(ssup->ssup_cxt, 2 * count, NULL);
-	bool found;
+	OddLabels *odd = palloc0(size_of_labels(count));
+	OddLabel *labels = odd->labels;
+	Oid even = InvalidOid;
+	uint64 place = 0;
 
 	for (int i = 0; i < count; i++)
-		oids[i] = ((Form_pg_enum) GETSTRUCT(&list->members[i]->tuple))->oid;
+		labels[i].oid =
+			((Form_pg_enum) GETSTRUCT(&list->members[i]->tuple))->oid;
 	ReleaseSysCacheList(list);
+	if (count > 1)
+		qsort_arg(labels, count, sizeof(OddLabel), compare_by_order,
+				  lookup_type_cache(type, 0));
 
-	qsort_arg(oids, count, sizeof(Oid), compare_labels, ssup);
 	for (int i = 0; i < count; i++)
-		labels_insert(labels, oids[i], &found)->word = i;
-	pfree(oids);
-	return labels;
+	{
+		if (!is_odd(labels[i].oid))
+		{
+			even = labels[i].oid;
+			place = 0;
+		}
+		else if (++place < 1 << PLACE_BITS)
+			labels[odd->count++] = (OddLabel) {
+				labels[i].oid,
+				even_word(even) | place << (OID_SHIFT + 1 - PLACE_BITS)};
+	}
+	qsort(labels, odd->count, sizeof(OddLabel), compare_by_oid);
+	return odd;
+}
+
+/* The OID of a label that is gone may be given to another. */
+static void
+forget_types(Datum arg, int cache, uint32 hash)
+{
+	while (known_types != NULL)
+	{
+		OddLabels *odd = known_types;
+
+		known_types = odd->next;
+		pfree(odd);
+	}
+}
+
+static void
+remember_type(const OddLabels *odd)
+{
+	static bool is_watching = false;
+	OddLabels *kept;
+
+	if (!is_watching)
+		CacheRegisterSyscacheCallback(ENUMOID, forget_types, 0);
+	is_watching = true;
+
+	kept = copy_labels(odd, CacheMemoryContext);
+	kept->next = known_types;
+	known_types = kept;
+}
+
+/* A copy of the odd labels of the type that "sample" is one of. */
+static pg_noinline const OddLabels *
+get_labels(Oid sample, MemoryContext context)
+{
+	OddLabels *odd;
+	OddLabels *copy;
+
+	for (odd = known_types; odd != NULL; odd = odd->next)
+	{
+		if (find_label(odd, sample) != NULL)
+			return copy_labels(odd, context);
+	}
+
+	odd = place_labels(sample);
+	if (find_label(odd, sample) != NULL)
+		remember_type(odd);
+	copy = copy_labels(odd, context);
+	pfree(odd);
+	return copy;
 }
 
 static RunsortEncoded
 encode_enum(RunsortKey *key, const Datum *values, int count, Size offset,
 			uint64 *words)
 {
-	if (key->state == NULL && count > 0)
-		key->state = load_labels(&key->ssup, values[0]);
+	EnumState *state = key->state;
+
+	if (unlikely(state == NULL))
+		key->state = state =
+			MemoryContextAllocZero(key->ssup.ssup_cxt, sizeof(EnumState));
+	state->values_seen += count;
 
 	for (int i = 0; i < count; i++)
 	{
-		Label *label = labels_lookup(key->state, DatumGetObjectId(values[i]));
+		Oid oid = DatumGetObjectId(values[i]);
+		const OddLabel *label;
 
-		if (unlikely(label == NULL))
+		if (offset > 0 || !is_odd(oid))
+		{
+			words[i] = offset == 0 ? even_word(oid) : 0;
+			continue;
+		}
+
+		if (state->odd == NULL && state->values_seen >= MIN_VALUES_PLACED)
+			state->odd = get_labels(oid, key->ssup.ssup_cxt);
+		label = state->odd != NULL ? find_label(state->odd, oid) : NULL;
+		if (label == NULL)
 			return RUNSORT_KEYS_DECLINED;
-		words[i] = offset == 0 ? label->word : 0;
+		words[i] = label->word;
 	}
 	return RUNSORT_KEYS_END;
 }
