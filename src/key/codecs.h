@@ -65,10 +65,6 @@ extern const RunsortCodec runsort_codec_collated_bpchar;
 extern const RunsortCodec runsort_codec_collated_name;
 extern void runsort_collated_guard_comparator(RunsortKey *key);
 
-/* container.c */
-extern const RunsortCodec runsort_codec_array;
-extern const RunsortCodec runsort_codec_range;
-
 /* abbreviated.c */
 extern void runsort_key_try_abbreviation(RunsortKey *key, Oid support);
 

@@ -1,202 +1,211 @@
 /*
  * container.c
- *	  Guessed keys for arrays and ranges.
+ *	  Walking arrays and ranges.
  *
- * The guess is the key of the leading part: an array's first element, or a
- * range's lower bound.  One operator class serves all arrays and one all
- * ranges, so the part's type is known only from the first value.
+ * A value of another type than the first gets no key: its comparison with the
+ * others is an error, which is the comparator's to raise.
  */
 #include "postgres.h"
 
 #include "access/tupmacs.h"
-#include "miscadmin.h"
 #include "utils/array.h"
+#include "utils/multirangetypes.h"
 #include "utils/rangetypes.h"
 #include "utils/typcache.h"
 
-#include "key/codecs.h"
+#include "key/walk.h"
 
-/* Every word costs a detoasting, and shared ones cannot be skipped. */
-#define MAX_PART_BYTES 32
-
-typedef struct Container
+/* What comes next in an array, from lowest to highest. */
+typedef enum ElementTag
 {
-	TypeCacheEntry *type; /* of the array's elements, or of the range */
-	RunsortKey part;
-} Container;
+	ELEMENT_NONE,
+	ELEMENT_PRESENT,
+	ELEMENT_NULL
+} ElementTag;
 
-typedef enum PartKind
+/* How a range starts, likewise. */
+typedef enum RangeTag
 {
-	PART_LOWEST, /* there is none, and the value sorts first */
-	PART_PRESENT,
-	PART_HIGHEST
-} PartKind;
+	RANGE_IS_EMPTY,
+	RANGE_IS_UNBOUNDED,
+	RANGE_IS_BOUNDED
+} RangeTag;
 
-/* The methods of one kind of container, which get detoasted values. */
-typedef struct ContainerKind
-{
-	void (*describe)(Container *container, void *value, Oid collation);
-	PartKind (*leading_part)(TypeCacheEntry *type, void *value, Datum *part);
-} ContainerKind;
+#define TAG_BITS 2
+#define DIMENSIONS_BITS 3
 
 static void
-set_up_part(RunsortKey *part, Oid compare, Oid collation)
+put_elements(RunsortWalk *walk, RunsortPart *element, ArrayType *array)
 {
-	/* The container's comparator will raise the error. */
-	if (!OidIsValid(compare))
+	RunsortStorage storage = element->storage;
+	const bits8 *present = ARR_NULLBITMAP(array);
+	const char *data = ARR_DATA_PTR(array);
+	int count = ARR_NDIM(array) == 1 ?
+					ARR_DIMS(array)[0] :
+					ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+	Size at = 0;
+
+	for (int i = 0; i < count && runsort_walk_goes_on(walk); i++)
+	{
+		if (present != NULL && att_isnull(i, present))
+		{
+			runsort_walk_put_bits(walk, ELEMENT_NULL, TAG_BITS);
+			continue;
+		}
+		runsort_walk_put_bits(walk, ELEMENT_PRESENT, TAG_BITS);
+		runsort_walk_put_part(
+			walk, element,
+			fetch_att(data + at, storage.by_value, storage.length));
+		at = att_addlength_pointer(at, storage.length, data + at);
+		at = TYPEALIGN(storage.alignment, at);
+	}
+	runsort_walk_put_bits(walk, ELEMENT_NONE, TAG_BITS);
+}
+
+/* Arrays with the same elements go by their shape. */
+static void
+put_shape(RunsortWalk *walk, ArrayType *array)
+{
+	int ndims = ARR_NDIM(array);
+
+	runsort_walk_put_bits(walk, ndims, DIMENSIONS_BITS);
+	for (int i = 0; ndims > 1 && i < ndims; i++)
+		runsort_walk_put_integer(walk, ARR_DIMS(array)[i]);
+	for (int i = 0; i < ndims; i++)
+		runsort_walk_put_integer(walk, ARR_LBOUND(array)[i]);
+}
+
+void
+runsort_walk_array(RunsortWalk *walk, RunsortPart *part, Datum value)
+{
+	ArrayType *array = runsort_walk_detoast(walk, value);
+	RunsortPart *element = part->state;
+
+	if (unlikely(element == NULL))
+		part->state = element = runsort_part_create_default(
+			walk->parts, ARR_ELEMTYPE(array), part->collation);
+	if (unlikely(ARR_ELEMTYPE(array) != element->type))
+	{
+		runsort_walk_end(walk);
 		return;
+	}
 
-	part->ssup.ssup_cxt = CurrentMemoryContext;
-	part->ssup.ssup_collation = collation;
-	PrepareSortSupportComparisonShim(compare, &part->ssup);
-	part->codec = runsort_codec_for(compare, collation);
+	put_elements(walk, element, array);
+	if (runsort_walk_goes_on(walk))
+		put_shape(walk, array);
+}
+
+/* Unlike an array, an oidvector goes by its length first. */
+void
+runsort_walk_oidvector(RunsortWalk *walk, RunsortPart *part, Datum value)
+{
+	ArrayType *array = runsort_walk_detoast(walk, value);
+	const oidvector *vector = (const oidvector *) array;
+
+	/* A cast from oid[] can make such a thing. */
+	if (ARR_NDIM(array) != 1 || ARR_HASNULL(array))
+	{
+		runsort_walk_end(walk);
+		return;
+	}
+
+	runsort_walk_put_integer(walk, vector->dim1);
+	for (int i = 0; i < vector->dim1 && runsort_walk_goes_on(walk); i++)
+		runsort_walk_put_integer(walk, vector->values[i]);
+}
+
+/* The state of a range or a multirange. */
+typedef struct Ranges
+{
+	Oid type;
+	TypeCacheEntry *range;
+	RunsortPart *bound;
+} Ranges;
+
+static Ranges *
+describe_ranges(RunsortParts *parts, Oid type)
+{
+	Ranges *ranges = MemoryContextAlloc(parts->context, sizeof(Ranges));
+	TypeCacheEntry *entry = lookup_type_cache(
+		type, TYPECACHE_RANGE_INFO | TYPECACHE_MULTIRANGE_INFO);
+	TypeCacheEntry *range = entry->rngtype != NULL ? entry->rngtype : entry;
+
+	ranges->type = type;
+	ranges->range = range;
+	ranges->bound = runsort_part_create(parts, range->rngelemtype->type_id,
+										range->rng_cmp_proc_finfo.fn_oid,
+										range->rng_collation);
+	return ranges;
+}
+
+/* Ends the walk, and returns NULL, if the type is not the part's. */
+static inline Ranges *
+ranges_of(RunsortWalk *walk, RunsortPart *part, Oid type)
+{
+	if (unlikely(part->state == NULL))
+		part->state = describe_ranges(walk->parts, type);
+	if (likely(((Ranges *) part->state)->type == type))
+		return part->state;
+	runsort_walk_end(walk);
+	return NULL;
 }
 
 static void
-describe_array(Container *container, void *value, Oid collation)
+put_bounds(RunsortWalk *walk, RunsortPart *bound, const RangeBound *lower,
+		   const RangeBound *upper)
 {
-	container->type = lookup_type_cache(ARR_ELEMTYPE((ArrayType *) value),
-										TYPECACHE_CMP_PROC);
-	set_up_part(&container->part, container->type->cmp_proc, collation);
+	runsort_walk_put_bits(
+		walk, lower->infinite ? RANGE_IS_UNBOUNDED : RANGE_IS_BOUNDED,
+		TAG_BITS);
+	if (!lower->infinite)
+	{
+		runsort_walk_put_part(walk, bound, lower->val);
+		runsort_walk_put_bits(walk, !lower->inclusive, 1);
+	}
+
+	runsort_walk_put_bits(walk, upper->infinite, 1);
+	if (!upper->infinite)
+	{
+		runsort_walk_put_part(walk, bound, upper->val);
+		runsort_walk_put_bits(walk, upper->inclusive, 1);
+	}
 }
 
-static PartKind
-first_element(TypeCacheEntry *type, void *value, Datum *part)
+void
+runsort_walk_range(RunsortWalk *walk, RunsortPart *part, Datum value)
 {
-	ArrayType *array = value;
-
-	if (ARR_ELEMTYPE(array) != type->type_id ||
-		ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)) == 0)
-		return PART_LOWEST;
-	if (ARR_HASNULL(array) && (ARR_NULLBITMAP(array)[0] & 1) == 0)
-		return PART_HIGHEST;
-	*part = fetch_att(ARR_DATA_PTR(array), type->typbyval, type->typlen);
-	return PART_PRESENT;
-}
-
-static void
-describe_range(Container *container, void *value, Oid collation)
-{
-	container->type = lookup_type_cache(RangeTypeGetOid((RangeType *) value),
-										TYPECACHE_RANGE_INFO);
-	set_up_part(&container->part, container->type->rng_cmp_proc_finfo.fn_oid,
-				container->type->rng_collation);
-}
-
-static PartKind
-lower_bound(TypeCacheEntry *type, void *value, Datum *part)
-{
-	RangeType *range = value;
+	RangeType *range = runsort_walk_detoast(walk, value);
+	Ranges *ranges = ranges_of(walk, part, RangeTypeGetOid(range));
 	RangeBound lower;
 	RangeBound upper;
 	bool empty;
 
-	if (RangeTypeGetOid(range) != type->type_id)
-		return PART_LOWEST;
-	range_deserialize(type, range, &lower, &upper, &empty);
-	*part = lower.val;
-	return empty || lower.infinite ? PART_LOWEST : PART_PRESENT;
+	if (ranges == NULL)
+		return;
+	range_deserialize(ranges->range, range, &lower, &upper, &empty);
+	if (empty)
+		runsort_walk_put_bits(walk, RANGE_IS_EMPTY, TAG_BITS);
+	else
+		put_bounds(walk, ranges->bound, &lower, &upper);
 }
 
-static const ContainerKind array_kind = {describe_array, first_element};
-static const ContainerKind range_kind = {describe_range, lower_bound};
-
-static void
-free_if_copy(void *detoasted, Datum value)
+/* None of a multirange's ranges is empty, so that tag can mark its end. */
+void
+runsort_walk_multirange(RunsortWalk *walk, RunsortPart *part, Datum value)
 {
-	if (detoasted != DatumGetPointer(value))
-		pfree(detoasted);
-}
+	MultirangeType *multirange = runsort_walk_detoast(walk, value);
+	Ranges *ranges = ranges_of(walk, part, MultirangeTypeGetOid(multirange));
 
-static Container *
-get_container(RunsortKey *key, const ContainerKind *kind, Datum sample)
-{
-	if (key->state == NULL)
+	if (ranges == NULL)
+		return;
+	for (uint32 i = 0; i < multirange->rangeCount && runsort_walk_goes_on(walk);
+		 i++)
 	{
-		void *value = PG_DETOAST_DATUM(sample);
-		MemoryContext caller = MemoryContextSwitchTo(key->ssup.ssup_cxt);
-		Container *container = palloc0(sizeof(Container));
+		RangeBound lower;
+		RangeBound upper;
 
-		kind->describe(container, value, key->ssup.ssup_collation);
-		key->state = container;
-		MemoryContextSwitchTo(caller);
-		free_if_copy(value, sample);
+		multirange_get_bounds(ranges->range, multirange, i, &lower, &upper);
+		put_bounds(walk, ranges->bound, &lower, &upper);
 	}
-	return key->state;
+	runsort_walk_put_bits(walk, RANGE_IS_EMPTY, TAG_BITS);
 }
-
-static bool
-learn_parts(RunsortKey *key, const ContainerKind *kind, const Datum *values,
-			int count)
-{
-	bool news = false;
-
-	check_stack_depth();
-	for (int i = 0; i < count; i++)
-	{
-		Container *container = get_container(key, kind, values[i]);
-		const RunsortCodec *codec = container->part.codec;
-		void *value;
-		Datum part;
-
-		if (codec == NULL || codec->learn == NULL)
-			return false;
-		value = PG_DETOAST_DATUM(values[i]);
-		if (kind->leading_part(container->type, value, &part) == PART_PRESENT)
-			news |= codec->learn(&container->part, &part, 1);
-		free_if_copy(value, values[i]);
-	}
-	return news;
-}
-
-static RunsortEncoded
-encode_parts(RunsortKey *key, const ContainerKind *kind, const Datum *values,
-			 int count, Size offset, uint64 *words)
-{
-	RunsortEncoded encoded = RUNSORT_KEYS_END;
-
-	check_stack_depth();
-	for (int i = 0; i < count; i++)
-	{
-		Container *container = get_container(key, kind, values[i]);
-		const RunsortCodec *codec = container->part.codec;
-		void *value;
-		Datum part;
-		PartKind found;
-
-		if (codec == NULL)
-			return RUNSORT_KEYS_DECLINED;
-		value = PG_DETOAST_DATUM(values[i]);
-		found = kind->leading_part(container->type, value, &part);
-		if (found == PART_PRESENT)
-		{
-			RunsortEncoded one =
-				codec->encode(&container->part, &part, 1, offset, &words[i]);
-
-			encoded = Max(encoded, one);
-		}
-		else
-			words[i] = found == PART_HIGHEST ? PG_UINT64_MAX : 0;
-		free_if_copy(value, values[i]);
-	}
-	if (encoded == RUNSORT_KEYS_GO_ON && offset + WORD_BYTES >= MAX_PART_BYTES)
-		return RUNSORT_KEYS_END;
-	return encoded;
-}
-
-#define CONTAINER_CODEC(name) \
-	static RunsortEncoded encode_##name(RunsortKey *key, const Datum *values, \
-										int count, Size offset, uint64 *words) \
-	{ \
-		return encode_parts(key, &name##_kind, values, count, offset, words); \
-	} \
-	static bool learn_##name(RunsortKey *key, const Datum *values, int count) \
-	{ \
-		return learn_parts(key, &name##_kind, values, count); \
-	} \
-	const RunsortCodec runsort_codec_##name = {.encode = encode_##name, \
-											   .learn = learn_##name, \
-											   .kind = RUNSORT_KEY_GUESSED}
-
-CONTAINER_CODEC(array);
-CONTAINER_CODEC(range);

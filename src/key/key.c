@@ -15,6 +15,7 @@
 
 #include "key/codecs.h"
 #include "key/corrupt.h"
+#include "key/part.h"
 
 RunsortKeyDef
 runsort_key_from_operator(int column, Oid sort_operator, Oid collation,
@@ -111,12 +112,32 @@ runsort_codec_for(Oid compare, Oid collation)
 		case F_BTNAMECMP:
 			return by_collation(collation, &runsort_codec_name,
 								&runsort_codec_collated_name);
-		case F_BTARRAYCMP:
-			return &runsort_codec_array;
-		case F_RANGE_CMP:
-			return &runsort_codec_range;
 		default:
 			return NULL;
+	}
+}
+
+RunsortWalker
+runsort_walker_for(Oid compare)
+{
+	switch (compare)
+	{
+		case F_BTARRAYCMP:
+			return runsort_walk_array;
+		case F_BTOIDVECTORCMP:
+			return runsort_walk_oidvector;
+		case F_RANGE_CMP:
+			return runsort_walk_range;
+		case F_MULTIRANGE_CMP:
+			return runsort_walk_multirange;
+		case F_BTRECORDCMP:
+			return runsort_walk_record;
+		case F_BTRECORDIMAGECMP:
+			return runsort_walk_record_image;
+		case F_JSONB_CMP:
+			return runsort_walk_jsonb;
+		default:
+			return runsort_citext_walker_for(compare);
 	}
 }
 
@@ -128,6 +149,7 @@ runsort_key_init(RunsortKey *key, const RunsortKeyDef *def)
 		get_opfamily_proc(def->opfamily, def->type, def->type, BTORDER_PROC);
 	Oid support = get_opfamily_proc(def->opfamily, def->type, def->type,
 									BTSORTSUPPORT_PROC);
+	RunsortWalker walker = runsort_walker_for(compare);
 
 	ssup->ssup_cxt = CurrentMemoryContext;
 	ssup->ssup_collation = def->collation;
@@ -145,7 +167,10 @@ runsort_key_init(RunsortKey *key, const RunsortKeyDef *def)
 		PrepareSortSupportComparisonShim(compare, ssup);
 	}
 
-	key->codec = runsort_codec_for(compare, def->collation);
+	if (walker != NULL)
+		runsort_key_use_walker(key, walker);
+	else
+		key->codec = runsort_codec_for(compare, def->collation);
 	if (key->codec == NULL && OidIsValid(support))
 		runsort_key_try_abbreviation(key, support);
 	if (def->for_index)
