@@ -44,8 +44,17 @@ put_elements(RunsortWalk *walk, RunsortPart *element, ArrayType *array)
 					ARR_DIMS(array)[0] :
 					ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 	Size at = 0;
+	int i = 0;
 
-	for (int i = 0; i < count && runsort_walk_goes_on(walk); i++)
+	if (present == NULL &&
+		runsort_walk_resume(walk, data,
+							ARR_SIZE(array) - ARR_DATA_OFFSET(array)))
+	{
+		at = walk->bookmark.length;
+		i = walk->bookmark.count;
+	}
+
+	for (; i < count && runsort_walk_goes_on(walk); i++)
 	{
 		if (present != NULL && att_isnull(i, present))
 		{
@@ -58,6 +67,8 @@ put_elements(RunsortWalk *walk, RunsortPart *element, ArrayType *array)
 			fetch_att(data + at, storage.by_value, storage.length));
 		at = att_addlength_pointer(at, storage.length, data + at);
 		at = TYPEALIGN(storage.alignment, at);
+		if (present == NULL)
+			runsort_walk_mark(walk, data, at, i + 1);
 	}
 	runsort_walk_put_bits(walk, ELEMENT_NONE, TAG_BITS);
 }

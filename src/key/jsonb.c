@@ -6,6 +6,10 @@
  * pairs follow as they are stored, shorter keys first, although the keys are
  * compared like any string, under the database's collation.
  *
+ * Most documents of a sort have the same keys in the same places.  So the first
+ * key that is seen in a place is expected there, and takes only two bits.  Any
+ * other is spelt out, after two that say on which side of it that key sorts.
+ *
  * We read the stored form, since core's iterator allocates for each container.
  */
 #include "postgres.h"
@@ -14,6 +18,7 @@
 #include "catalog/pg_type.h"
 #include "utils/fmgroids.h"
 #include "utils/jsonb.h"
+#include "utils/varlena.h"
 
 #include "key/walk.h"
 
@@ -31,13 +36,34 @@ typedef enum Kind
 
 #define KIND_BITS 3
 
-/* Keys are a part of their own, so that no string's variants end them. */
-typedef struct Scalars
+typedef enum KeyTag
 {
-	RunsortPart *key;
+	KEY_LOWER,
+	KEY_EXPECTED,
+	KEY_HIGHER
+} KeyTag;
+
+#define KEY_TAG_BITS 2
+
+/* Places are hashed.  If two collide, one of them has its keys spelt out. */
+#define PLACES 128
+#define MAX_EXPECTED_BYTES 30
+
+typedef struct ExpectedKey
+{
+	bool is_set;
+	uint8 length;
+	char bytes[MAX_EXPECTED_BYTES];
+} ExpectedKey;
+
+/* What the values of one part have in common. */
+typedef struct Documents
+{
+	RunsortPart *key; /* apart from strings, whose variants would end keys */
 	RunsortPart *string;
 	RunsortPart *number;
-} Scalars;
+	ExpectedKey expected[PLACES];
+} Documents;
 
 /* Goes through the children of a container. */
 typedef struct Cursor
@@ -47,8 +73,8 @@ typedef struct Cursor
 	uint32 offset;
 } Cursor;
 
-static void put_container(RunsortWalk *walk, const Scalars *scalars,
-						  const JsonbContainer *container, bool is_root);
+static void put_container(RunsortWalk *walk, Documents *documents,
+						  const JsonbContainer *container, uint32 place);
 
 /* Step over a child, and return its length. */
 static inline uint32
@@ -62,44 +88,65 @@ advance(Cursor *cursor)
 }
 
 static inline void
-put_string(RunsortWalk *walk, RunsortPart *part, Cursor *cursor)
+put_key(RunsortWalk *walk, Documents *documents, Cursor *cursor, uint32 place)
 {
+	ExpectedKey *expected = &documents->expected[place % PLACES];
 	const char *data = cursor->data + cursor->offset;
+	uint32 length = advance(cursor);
+	int order;
 
-	runsort_walk_put_string(walk, part, data, advance(cursor));
+	if (unlikely(!expected->is_set))
+	{
+		expected->is_set = true;
+		expected->length = length <= MAX_EXPECTED_BYTES ? length : 0;
+		memcpy(expected->bytes, data, expected->length);
+	}
+	if (likely(length == expected->length &&
+			   memcmp(data, expected->bytes, length) == 0))
+	{
+		runsort_walk_put_bits(walk, KEY_EXPECTED, KEY_TAG_BITS);
+		return;
+	}
+
+	order = varstr_cmp(data, (int) length, expected->bytes, expected->length,
+					   DEFAULT_COLLATION_OID);
+	runsort_walk_put_bits(walk, order < 0 ? KEY_LOWER : KEY_HIGHER,
+						  KEY_TAG_BITS);
+	runsort_walk_put_string(walk, documents->key, data, length);
 }
 
 static inline void
-put_child(RunsortWalk *walk, const Scalars *scalars, Cursor *cursor)
+put_child(RunsortWalk *walk, Documents *documents, Cursor *cursor, uint32 place)
 {
 	JEntry entry = *cursor->entry;
+	const char *data = cursor->data + cursor->offset;
 	const char *aligned = cursor->data + INTALIGN(cursor->offset);
+	uint32 length = advance(cursor);
 
 	if (JBE_ISSTRING(entry))
 	{
 		runsort_walk_put_bits(walk, KIND_STRING, KIND_BITS);
-		put_string(walk, scalars->string, cursor);
-		return;
+		runsort_walk_put_string(walk, documents->string, data, length);
 	}
-
-	if (JBE_ISNUMERIC(entry))
+	else if (JBE_ISNUMERIC(entry))
 	{
 		runsort_walk_put_bits(walk, KIND_NUMBER, KIND_BITS);
-		runsort_walk_put_leaf(walk, scalars->number, PointerGetDatum(aligned));
+		runsort_walk_put_leaf(walk, documents->number,
+							  PointerGetDatum(aligned));
 	}
 	else if (JBE_ISCONTAINER(entry))
-		put_container(walk, scalars, (const JsonbContainer *) aligned, false);
+		put_container(walk, documents, (const JsonbContainer *) aligned, place);
 	else if (JBE_ISNULL(entry))
 		runsort_walk_put_bits(walk, KIND_NULL, KIND_BITS);
 	else
 		runsort_walk_put_bits(
 			walk, JBE_ISBOOL_TRUE(entry) ? KIND_TRUE : KIND_FALSE, KIND_BITS);
-	(void) advance(cursor);
 }
 
+/* A place follows from the key before it, so values that tie agree on it. */
 static void
-put_container(RunsortWalk *walk, const Scalars *scalars,
-			  const JsonbContainer *container, bool is_root)
+put_container(RunsortWalk *walk, Documents *documents,
+			  const JsonbContainer *container, uint32 place)
 {
 	uint32 count = JsonContainerSize(container);
 	bool is_object = JsonContainerIsObject(container);
@@ -118,32 +165,34 @@ put_container(RunsortWalk *walk, const Scalars *scalars,
 	 * A lone scalar is stored as an array of one, and sorts between the empty
 	 * array and the real ones.
 	 */
-	if (is_root && !is_object)
+	if (count == 1 && !is_object)
 		runsort_walk_put_bits(walk, !JsonContainerIsScalar(container), 1);
 
+	place = murmurhash32(place * PLACES + count);
 	if (is_object)
 		values.offset = getJsonbOffset(container, (int) nkeys);
 	for (uint32 i = 0; i < count && runsort_walk_goes_on(walk); i++)
 	{
 		if (is_object)
-			put_string(walk, scalars->key, &keys);
-		put_child(walk, scalars, &values);
+			put_key(walk, documents, &keys, ++place);
+		put_child(walk, documents, &values, place);
 	}
 	runsort_walk_leave(walk);
 }
 
-static Scalars *
-describe_scalars(RunsortParts *parts)
+static Documents *
+describe_documents(RunsortParts *parts)
 {
-	Scalars *scalars = MemoryContextAlloc(parts->context, sizeof(Scalars));
+	Documents *documents =
+		MemoryContextAllocZero(parts->context, sizeof(Documents));
 
-	scalars->key =
+	documents->key =
 		runsort_part_create(parts, TEXTOID, F_BTTEXTCMP, DEFAULT_COLLATION_OID);
-	scalars->string =
+	documents->string =
 		runsort_part_create(parts, TEXTOID, F_BTTEXTCMP, DEFAULT_COLLATION_OID);
-	scalars->number =
+	documents->number =
 		runsort_part_create(parts, NUMERICOID, F_NUMERIC_CMP, InvalidOid);
-	return scalars;
+	return documents;
 }
 
 void
@@ -152,6 +201,6 @@ runsort_walk_jsonb(RunsortWalk *walk, RunsortPart *part, Datum value)
 	Jsonb *jsonb = runsort_walk_detoast(walk, value);
 
 	if (unlikely(part->state == NULL))
-		part->state = describe_scalars(walk->parts);
-	put_container(walk, part->state, &jsonb->root, true);
+		part->state = describe_documents(walk->parts);
+	put_container(walk, part->state, &jsonb->root, 0);
 }

@@ -135,6 +135,7 @@ set_up_leaf(RunsortParts *parts, RunsortPart *part, Oid compare)
 {
 	RunsortKey *key = &part->key;
 
+	parts->has_leaves = true;
 	key->ssup.ssup_cxt = parts->context;
 	key->ssup.ssup_collation = part->collation;
 	key->kind = key->codec->kind;

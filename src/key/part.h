@@ -47,6 +47,7 @@ typedef struct RunsortParts
 {
 	MemoryContext context;
 	RunsortPart whole;
+	bool has_leaves;
 	slist_head guessed_leaves;
 	RunsortSightings *sightings; /* NULL until there is such a leaf */
 } RunsortParts;

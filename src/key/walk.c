@@ -28,6 +28,9 @@
 #define COST_OF_BITS 1
 #define COST_OF_LEAF_WORD 4
 
+/* While no value has had a leaf, only one in this many is searched for one. */
+#define LEAFLESS_STRIDE 16
+
 static inline Size
 stored_size(const RunsortPart *leaf, Datum value)
 {
@@ -303,6 +306,16 @@ runsort_walk_own(RunsortWalk *walk, void *allocated)
 	return allocated;
 }
 
+/* Not inline, where a known bound on the length makes for a slower memcpy. */
+struct varlena *
+runsort_walk_copy(RunsortWalk *walk, const void *data, Size length)
+{
+	struct varlena *copy = runsort_walk_new_varlena(walk, length);
+
+	memcpy(VARDATA(copy), data, length);
+	return copy;
+}
+
 static inline void
 begin_walk(RunsortWalk *walk, RunsortKey *key)
 {
@@ -420,7 +433,8 @@ walk_sample(RunsortKey *key, RunsortWalkPurpose purpose, const Datum *values,
 
 	begin_walk(&walk, key);
 	walk.credit = count * CREDIT_PER_VALUE;
-	for (int i = 0; i < count && walk.credit > 0; i++)
+	for (int i = 0; i < count && walk.credit > 0;
+		 i += walk.parts->has_leaves ? 1 : LEAFLESS_STRIDE)
 		walk_value(&walk, purpose, values[i]);
 	finish_walk(&walk);
 	return walk.news;
@@ -430,9 +444,12 @@ walk_sample(RunsortKey *key, RunsortWalkPurpose purpose, const Datum *values,
 static bool
 learn_parts(RunsortKey *key, const Datum *values, int count)
 {
+	const RunsortParts *parts = key->state;
 	bool news = walk_sample(key, WALK_TO_LEARN, values, count);
 
-	return walk_sample(key, WALK_TO_SIGHT, values, count) || news;
+	if (parts->has_leaves)
+		news |= walk_sample(key, WALK_TO_SIGHT, values, count);
+	return news;
 }
 
 /* A method that concerns no value is passed on to parts->guessed_leaves. */

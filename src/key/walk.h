@@ -47,6 +47,16 @@ typedef struct RunsortStep
 	int width;		   /* in the key; 0 for a leaf that is not yet encoded */
 } RunsortStep;
 
+/* A place in the first value's list of elements, before the wanted word. */
+typedef struct RunsortBookmark
+{
+	const char *data; /* of the elements */
+	Size length;	  /* of those before the place */
+	int count;		  /* likewise */
+	int position;
+	int next_step;
+} RunsortBookmark;
+
 /* One call of the codec, which walks its values in turn. */
 struct RunsortWalk
 {
@@ -60,6 +70,7 @@ struct RunsortWalk
 	int position; /* in bits, from the start of the word that is wanted */
 	uint64 word;
 	RunsortEncoded encoded;
+	RunsortBookmark bookmark;
 
 	/* To match: the bytes of key shared by the leaves that follow "steps" */
 	Size shared_of_leaf;
@@ -86,6 +97,8 @@ extern void runsort_walk_take_bits(RunsortWalk *walk, uint64 bits, int width);
 extern void runsort_walk_put_leaf(RunsortWalk *walk, RunsortPart *leaf,
 								  Datum value);
 extern void *runsort_walk_own(RunsortWalk *walk, void *allocated);
+extern struct varlena *runsort_walk_copy(RunsortWalk *walk, const void *data,
+										 Size length);
 
 static inline bool
 runsort_walk_goes_on(const RunsortWalk *walk)
@@ -173,6 +186,33 @@ runsort_walk_put_part(RunsortWalk *walk, RunsortPart *part, Datum value)
 	}
 }
 
+/*
+ * Say that the whole value's key so far depends only on the first "length"
+ * bytes of "data", which hold "count" elements.
+ */
+static inline void
+runsort_walk_mark(RunsortWalk *walk, const char *data, Size length, int count)
+{
+	if (walk->is_first && walk->purpose == WALK_TO_ENCODE && walk->depth == 0 &&
+		walk->position <= 0)
+		walk->bookmark = (RunsortBookmark) {data, length, count, walk->position,
+											walk->next_step};
+}
+
+/* Go on from the bookmark, if this value's elements start the same way. */
+static inline bool
+runsort_walk_resume(RunsortWalk *walk, const char *data, Size length)
+{
+	const RunsortBookmark *bookmark = &walk->bookmark;
+
+	if (bookmark->count == 0 || walk->depth > 0 || length < bookmark->length ||
+		memcmp(data, bookmark->data, bookmark->length) != 0)
+		return false;
+	walk->position = bookmark->position;
+	walk->next_step = bookmark->next_step;
+	return true;
+}
+
 /* An aligned varlena to fill in, which lasts as long as any step needs it. */
 static inline struct varlena *
 runsort_walk_new_varlena(RunsortWalk *walk, Size length)
@@ -189,15 +229,6 @@ runsort_walk_new_varlena(RunsortWalk *walk, Size length)
 		made = runsort_walk_own(walk, palloc(size));
 	SET_VARSIZE(made, VARHDRSZ + length);
 	return made;
-}
-
-static inline struct varlena *
-runsort_walk_copy(RunsortWalk *walk, const void *data, Size length)
-{
-	struct varlena *copy = runsort_walk_new_varlena(walk, length);
-
-	memcpy(VARDATA(copy), data, length);
-	return copy;
 }
 
 /* Like PG_DETOAST_DATUM, in the walk's memory. */
