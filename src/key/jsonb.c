@@ -16,6 +16,7 @@
 
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
+#include "common/hashfn.h"
 #include "utils/fmgroids.h"
 #include "utils/jsonb.h"
 #include "utils/varlena.h"

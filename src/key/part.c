@@ -144,8 +144,6 @@ set_up_leaf(RunsortParts *parts, RunsortPart *part, Oid compare)
 
 	PrepareSortSupportComparisonShim(compare, &key->ssup);
 	slist_push_head(&parts->guessed_leaves, &part->guessed);
-	if (parts->sightings == NULL)
-		parts->sightings = runsort_sightings_create(parts->context);
 }
 
 RunsortStorage

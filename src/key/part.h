@@ -11,7 +11,6 @@
 #include "lib/ilist.h"
 
 #include "key/codecs.h"
-#include "key/variants.h"
 
 typedef struct RunsortPart RunsortPart;
 typedef struct RunsortWalk RunsortWalk;
@@ -28,6 +27,14 @@ typedef struct RunsortStorage
 	uint8 alignment; /* in bytes */
 } RunsortStorage;
 
+/*
+ * "Smith" and "smith" are variants: they differ, but have one guessed key.  If
+ * the next part came after that, it would order them, and wrongly.  So a key
+ * ends at a leaf whose variants have done harm.  Keys are lumped into so few
+ * classes that variants too many to meet one by one soon mark them all.
+ */
+#define VARIANT_CLASSES 256
+
 /* What the values in one place have in common.  A leaf is one with a codec. */
 struct RunsortPart
 {
@@ -37,9 +44,11 @@ struct RunsortPart
 	Oid collation;
 	RunsortStorage storage;
 
-	RunsortKey key;			  /* of a leaf */
-	RunsortVariants variants; /* of a leaf whose key is a guess */
-	slist_node guessed;		  /* likewise */
+	RunsortKey key; /* of a leaf */
+
+	/* Of a leaf whose key is a guess */
+	slist_node guessed;
+	bits8 has_variants[VARIANT_CLASSES / BITS_PER_BYTE];
 };
 
 /* All the parts of one sort key. */
@@ -49,7 +58,6 @@ typedef struct RunsortParts
 	RunsortPart whole;
 	bool has_leaves;
 	slist_head guessed_leaves;
-	RunsortSightings *sightings; /* NULL until there is such a leaf */
 } RunsortParts;
 
 /* key.c: the walker for the order of a comparison function, if there is one. */

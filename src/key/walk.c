@@ -12,6 +12,7 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "miscadmin.h"
 
 #include "key/walk.h"
@@ -22,11 +23,11 @@
 
 /*
  * A comparison may stop at the first part, so learning from all of them could
- * cost more than the sort.  Each value pays for about two short strings.
+ * cost more than the sort.  Each value pays for about three short strings.
  */
 #define CREDIT_PER_VALUE 24
 #define COST_OF_BITS 1
-#define COST_OF_LEAF_WORD 4
+#define COST_OF_LEAF 8
 
 /* While no value has had a leaf, only one in this many is searched for one. */
 #define LEAFLESS_STRIDE 16
@@ -99,6 +100,22 @@ inner_words(Size key_bytes)
 	return (int) ((Max(key_bytes, 1) - 1) / WORD_BYTES);
 }
 
+/* A walk may skip every word of a key but the last, so only that counts. */
+static inline uint32
+variant_class(Size last_offset, uint64 last_word)
+{
+	return murmurhash32(murmurhash32((uint32) (last_word >> 32)) ^
+						(uint32) (last_word + last_offset)) %
+		   VARIANT_CLASSES;
+}
+
+static inline bool
+has_variants(const RunsortPart *leaf, uint32 class)
+{
+	return (leaf->has_variants[class / BITS_PER_BYTE] >> class % BITS_PER_BYTE &
+			1) != 0;
+}
+
 static void
 encode_leaf(RunsortWalk *walk, RunsortPart *leaf, Datum value)
 {
@@ -135,8 +152,7 @@ encode_leaf(RunsortWalk *walk, RunsortPart *leaf, Datum value)
 	}
 
 	if (!runsort_key_is_exact(key) &&
-		runsort_has_variants(&leaf->variants,
-							 runsort_variant_class(offset, word)))
+		has_variants(leaf, variant_class(offset, word)))
 		runsort_walk_end(walk);
 }
 
@@ -199,13 +215,50 @@ stop_matching(RunsortWalk *walk, RunsortPart *leaf, Datum value)
 	runsort_walk_end(walk);
 }
 
+/* Two values were misplaced, and part at these leaves.  Is that news? */
+static bool
+correct_leaf(RunsortPart *leaf, Datum a, Datum b)
+{
+	RunsortKey *key = &leaf->key;
+	Datum values[] = {a, b};
+	uint64 words[lengthof(values)];
+
+	for (Size offset = 0; offset < MAX_WALKED_KEY_BYTES; offset += WORD_BYTES)
+	{
+		RunsortEncoded encoded =
+			key->codec->encode(key, values, lengthof(values), offset, words);
+		uint32 class;
+
+		if (encoded == RUNSORT_KEYS_DECLINED || words[0] != words[1])
+			break;
+		if (encoded == RUNSORT_KEYS_GO_ON)
+			continue;
+
+		class = variant_class(offset, words[0]);
+		if (has_variants(leaf, class))
+			break;
+		leaf->has_variants[class / BITS_PER_BYTE] |= 1 << class % BITS_PER_BYTE;
+		return true;
+	}
+	return key->codec->correct != NULL && key->codec->correct(key, a, b);
+}
+
 static inline void
 match_step(RunsortWalk *walk, bool same, RunsortPart *leaf, Datum value)
 {
+	const RunsortStep *step = &walk->steps[walk->next_step];
+
 	if (same && walk->next_step < walk->nsteps)
 		walk->next_step++;
-	else
+	else if (walk->purpose == WALK_TO_MATCH)
 		stop_matching(walk, leaf, value);
+	else
+	{
+		if (leaf != NULL && leaf == step->leaf &&
+			!runsort_key_is_exact(&leaf->key))
+			walk->news = correct_leaf(leaf, step->value, value);
+		runsort_walk_end(walk);
+	}
 }
 
 static inline void
@@ -216,35 +269,19 @@ spend(RunsortWalk *walk, int cost)
 		runsort_walk_end(walk);
 }
 
-/* An exact leaf is encoded too, as an enum's codec counts what it is shown. */
-static void
-sight_leaf(RunsortWalk *walk, RunsortPart *leaf, Datum value)
+static inline void
+learn_leaf(RunsortWalk *walk, RunsortPart *leaf, Datum value)
 {
 	RunsortKey *key = &leaf->key;
-	uint32 key_hash = (uint32) (uintptr_t) leaf;
-	Size offset = 0;
 	uint64 word;
 
-	for (;; offset += WORD_BYTES)
-	{
-		RunsortEncoded encoded =
-			key->codec->encode(key, &value, 1, offset, &word);
-
-		spend(walk, COST_OF_LEAF_WORD);
-		if (runsort_key_is_exact(key) || encoded == RUNSORT_KEYS_DECLINED ||
-			!runsort_walk_goes_on(walk))
-			return;
-		key_hash = runsort_hash_word(key_hash, word);
-		if (encoded == RUNSORT_KEYS_END)
-			break;
-	}
-
-	Assert(!leaf->storage.by_value);
-	walk->news |= runsort_variants_note(
-		&leaf->variants, walk->parts->sightings,
-		runsort_variant_class(offset, word), key_hash,
-		hash_bytes((const unsigned char *) DatumGetPointer(value),
-				   (int) stored_size(leaf, value)));
+	/* An enum's codec starts to place labels once it has encoded enough. */
+	if (key->codec->learn != NULL)
+		walk->news |= key->codec->learn(key, &value, 1);
+	else if (key->codec == &runsort_codec_enum)
+		(void) key->codec->encode(key, &value, 1, 0, &word);
+	spend(walk, COST_OF_LEAF);
+	count_step(walk, stored_size(leaf, value));
 }
 
 void
@@ -262,19 +299,13 @@ runsort_walk_put_leaf(RunsortWalk *walk, RunsortPart *leaf, Datum value)
 					  stored_size(leaf, value));
 			break;
 		case WALK_TO_MATCH:
+		case WALK_TO_CORRECT:
 			match_step(walk,
 					   is_same_leaf(&walk->steps[walk->next_step], leaf, value),
 					   leaf, value);
 			break;
 		case WALK_TO_LEARN:
-			if (leaf->key.codec->learn != NULL)
-				walk->news |= leaf->key.codec->learn(&leaf->key, &value, 1);
-			spend(walk, 2 * COST_OF_LEAF_WORD);
-			count_step(walk, stored_size(leaf, value));
-			break;
-		case WALK_TO_SIGHT:
-			sight_leaf(walk, leaf, value);
-			count_step(walk, stored_size(leaf, value));
+			learn_leaf(walk, leaf, value);
 			break;
 	}
 }
@@ -283,7 +314,7 @@ runsort_walk_put_leaf(RunsortWalk *walk, RunsortPart *leaf, Datum value)
 void
 runsort_walk_take_bits(RunsortWalk *walk, uint64 bits, int width)
 {
-	if (walk->purpose == WALK_TO_MATCH)
+	if (walk->purpose == WALK_TO_MATCH || walk->purpose == WALK_TO_CORRECT)
 	{
 		const RunsortStep *step = &walk->steps[walk->next_step];
 
@@ -426,8 +457,7 @@ skip_parts(RunsortKey *key, Datum model, const Datum *values, int count,
 }
 
 static bool
-walk_sample(RunsortKey *key, RunsortWalkPurpose purpose, const Datum *values,
-			int count)
+learn_parts(RunsortKey *key, const Datum *values, int count)
 {
 	RunsortWalk walk;
 
@@ -435,28 +465,47 @@ walk_sample(RunsortKey *key, RunsortWalkPurpose purpose, const Datum *values,
 	walk.credit = count * CREDIT_PER_VALUE;
 	for (int i = 0; i < count && walk.credit > 0;
 		 i += walk.parts->has_leaves ? 1 : LEAFLESS_STRIDE)
-		walk_value(&walk, purpose, values[i]);
+		walk_value(&walk, WALK_TO_LEARN, values[i]);
 	finish_walk(&walk);
 	return walk.news;
 }
 
-/* Learning changes the leaves' keys, so it comes before they are compared. */
 static bool
-learn_parts(RunsortKey *key, const Datum *values, int count)
+correct_parts(RunsortKey *key, Datum a, Datum b)
 {
-	const RunsortParts *parts = key->state;
-	bool news = walk_sample(key, WALK_TO_LEARN, values, count);
+	RunsortWalk walk;
 
-	if (parts->has_leaves)
-		news |= walk_sample(key, WALK_TO_SIGHT, values, count);
-	return news;
+	begin_walk(&walk, key);
+	walk_value(&walk, WALK_TO_LIST, a);
+	walk_value(&walk, WALK_TO_CORRECT, b);
+	finish_walk(&walk);
+	return walk.news;
 }
 
-/* A method that concerns no value is passed on to parts->guessed_leaves. */
+static bool
+fall_back_parts(RunsortKey *key)
+{
+	RunsortParts *parts = key->state;
+	bool changed = false;
+	slist_iter iter;
+
+	slist_foreach(iter, &parts->guessed_leaves)
+	{
+		RunsortKey *leaf =
+			&slist_container(RunsortPart, guessed, iter.cur)->key;
+
+		if (leaf->codec->fall_back != NULL)
+			changed |= leaf->codec->fall_back(leaf);
+	}
+	return changed;
+}
+
 static const RunsortCodec parts_codec = {
 	.encode = encode_parts,
 	.skip_shared = skip_parts,
 	.learn = learn_parts,
+	.correct = correct_parts,
+	.fall_back = fall_back_parts,
 	.any_offset = true,
 	.kind = RUNSORT_KEY_GUESSED,
 };

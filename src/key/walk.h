@@ -19,7 +19,7 @@
 #define WORD_BITS 64
 
 /* Each word is found by a walk from the start, so that must not be far. */
-#define MAX_WALKED_KEY_BYTES 512
+#define MAX_WALKED_KEY_BYTES 1024
 
 /* No more of a string is of use.  Its key may be shorter than it is. */
 #define MAX_WALKED_STRING_BYTES (2 * MAX_WALKED_KEY_BYTES)
@@ -33,11 +33,11 @@
 typedef enum RunsortWalkPurpose
 {
 	WALK_OVER,
-	WALK_TO_ENCODE, /* make one word of the key */
-	WALK_TO_LIST,	/* note the steps of a model */
-	WALK_TO_MATCH,	/* find how many of those a value shares */
-	WALK_TO_LEARN,	/* show the leaves to their codecs */
-	WALK_TO_SIGHT,	/* look for variants among the leaves */
+	WALK_TO_ENCODE,	 /* make one word of the key */
+	WALK_TO_LIST,	 /* note the steps of a model */
+	WALK_TO_MATCH,	 /* find how many of those a value shares */
+	WALK_TO_CORRECT, /* learn from the leaves at which the two part */
+	WALK_TO_LEARN,	 /* show the leaves to their codecs */
 } RunsortWalkPurpose;
 
 typedef struct RunsortStep
@@ -47,7 +47,7 @@ typedef struct RunsortStep
 	int width;		   /* in the key; 0 for a leaf that is not yet encoded */
 } RunsortStep;
 
-/* A place in the first value's list of elements, before the wanted word. */
+/* A place among the first value's elements, as far on as a walk may skip. */
 typedef struct RunsortBookmark
 {
 	const char *data; /* of the elements */
@@ -75,7 +75,7 @@ struct RunsortWalk
 	/* To match: the bytes of key shared by the leaves that follow "steps" */
 	Size shared_of_leaf;
 
-	/* To learn and sight */
+	/* To learn and to correct */
 	int credit;
 	bool news;
 
@@ -193,8 +193,8 @@ runsort_walk_put_part(RunsortWalk *walk, RunsortPart *part, Datum value)
 static inline void
 runsort_walk_mark(RunsortWalk *walk, const char *data, Size length, int count)
 {
-	if (walk->is_first && walk->purpose == WALK_TO_ENCODE && walk->depth == 0 &&
-		walk->position <= 0)
+	if (walk->is_first && walk->depth == 0 && walk->position <= 0 &&
+		(walk->purpose == WALK_TO_ENCODE || walk->purpose == WALK_TO_LIST))
 		walk->bookmark = (RunsortBookmark) {data, length, count, walk->position,
 											walk->next_step};
 }
@@ -205,7 +205,8 @@ runsort_walk_resume(RunsortWalk *walk, const char *data, Size length)
 {
 	const RunsortBookmark *bookmark = &walk->bookmark;
 
-	if (bookmark->count == 0 || walk->depth > 0 || length < bookmark->length ||
+	if (bookmark->count == 0 || walk->depth > 0 ||
+		bookmark->next_step > walk->nsteps || length < bookmark->length ||
 		memcmp(data, bookmark->data, bookmark->length) != 0)
 		return false;
 	walk->position = bookmark->position;
