@@ -140,7 +140,7 @@ runsort_citext_walker_for(Oid compare)
 	HeapTuple function;
 	Form_pg_proc form;
 
-	if (compare < FirstNormalObjectId)
+	if (compare < FirstUnpinnedObjectId)
 		return NULL;
 	function = SearchSysCache1(PROCOID, ObjectIdGetDatum(compare));
 	if (!HeapTupleIsValid(function))
