@@ -25,6 +25,7 @@ CREATE EXTENSION IF NOT EXISTS pg_runsort SCHEMA public;
 CREATE EXTENSION IF NOT EXISTS amcheck SCHEMA public;
 DROP SCHEMA IF EXISTS runsort_codecs_case, runsort_codecs CASCADE;
 CREATE SCHEMA runsort_codecs;
+CREATE EXTENSION citext SCHEMA runsort_codecs;
 {leaves.SCHEMA}{Path(__file__).with_name("checks.sql").read_text()}"""
 
 

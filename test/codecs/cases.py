@@ -1,7 +1,8 @@
 """The cases of a round, each a script that fills a table and checks its sorts.
 
 A round has every built-in type in each storage and under each provider of
-collations, and every way to nest types.  All else is drawn at random.
+collations, as an element and as a field, and every way to nest types.
+All else is drawn at random.
 """
 
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from random import Random
 
 from catalog import Catalog, OperatorClass
 from draws import Draw
-from leaves import LEAVES, Leaf
+from leaves import LEAVES, PLAIN_STRINGS, Leaf
 from pools import POOL_SIZE, WRAPPERS, Pool, leaf_pool
 
 from columns import noise, one_in
@@ -34,6 +35,9 @@ LONGEST_VALUE = 5500
 
 # This much ballast in all makes a sort spill.
 SPILLING_BYTES = 200_000
+
+# The engine corrects a guess at collated strings until it misplaces no more than this share.
+REPAIRED_SHARE = 1 / 16
 
 CROWDS = ("mixed", "mostly NULL", "mostly empty", "mostly equal")
 
@@ -67,9 +71,15 @@ def plan_round(catalog: Catalog) -> Iterator[Plan]:
                     yield Plan(leaf, (), class_, provider, storage, "mixed")
             yield Plan(leaf, (), class_, crowd=None if class_.is_default else "mixed")
 
-    for class_ in catalog.classes:
-        if class_.input == "record":
-            yield Plan(nesting=("record",), class_=class_, crowd="mixed")
+    for leaf in LEAVES:
+        if catalog.types[leaf.name].input != "anyarray":
+            yield Plan(leaf, ("array",), provider="bytes", crowd="mixed")
+        for class_ in catalog.classes:
+            if class_.input == "record":
+                yield Plan(leaf, ("record",), class_, "bytes", crowd="mixed")
+    for leaf, provider in product(PLAIN_STRINGS, catalog.collations):
+        for wrapper in ("domain", "array", "record", "range"):
+            yield Plan(leaf, (wrapper,), provider=provider, crowd="mixed")
     for depth in range(1, MAX_DEPTH + 1):
         for nesting in product(WRAPPERS, repeat=depth):
             # An array of arrays is only an array with more dimensions.
@@ -119,17 +129,28 @@ ALTER TABLE t ADD id serial;
 """
 
 
-def checks(rng: Random, pool: Pool, class_: OperatorClass, rows: int) -> str:
+def check_sorts(rng: Random, pool: Pool, rows: int) -> str:
     """Both directions get the second key, and one is also tried without it."""
     script = "SELECT DISTINCT storage_form(v) FROM t;\n" if pool.type.varlena else ""
     for descending, second_key in ((False, True), (True, True), (rng.random() < 0.5, False)):
         nulls = rng.choice(("FIRST", "LAST"))
         bound = rng.randint(1, rng.choice((10, rows // 3)))
         script += f"SELECT check_sorts({descending}, '{nulls}', {second_key}, {bound});\n"
+    return script
+
+
+def check_index(rng: Random, pool: Pool, class_: OperatorClass) -> str:
     key = f"v {class_.name} {rng.choice(('ASC', 'DESC'))} NULLS {rng.choice(('FIRST', 'LAST'))}"
     if pool.type.input == "character" or rng.random() < 0.5:
         key += ", w"
-    return script + f"CALL check_index('{key}', '{rng.choice(('1MB', '64MB'))}');\n"
+    return f"CALL check_index('{key}', '{rng.choice(('1MB', '64MB'))}');\n"
+
+
+def check_guess(catalog: Catalog, leaf: Leaf, collation: str, rows: int) -> str:
+    """Only a collation excuses a wrong guess, and only odd strings excuse many."""
+    if not catalog.types[leaf.name].collatable or collation in catalog.collations["bytes"]:
+        return "CALL check_guess(0);\n"
+    return f"CALL check_guess({int(rows * REPAIRED_SHARE)});\n" if leaf in PLAIN_STRINGS else ""
 
 
 def random_case(rng: Random, catalog: Catalog, plan: Plan) -> Case:
@@ -170,5 +191,6 @@ SET default_toast_compression = {rng.choice(catalog.compressions)};
 {pool.script}\
 CREATE VIEW class (compare, input, less, greater) AS
   VALUES ('{class_.compare}', '{pool.type.base}', '{class_.less}', '{class_.greater}');
-{fill_table(rng, pool, storage, crowd, rows)}{checks(rng, pool, class_, rows)}"""
+{fill_table(rng, pool, storage, crowd, rows)}{check_sorts(rng, pool, rows)}\
+{check_guess(catalog, leaf, collation, rows)}{check_index(rng, pool, class_)}"""
     return Case(f"{title}, {class_.name}, {storage}, {crowd}", script)

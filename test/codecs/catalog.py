@@ -67,7 +67,8 @@ JOIN pg_amproc
   ON (amprocfamily, amproclefttype, amprocrighttype) = (opcfamily, opcintype, opcintype)
 JOIN pg_amop ON (amopfamily, amoplefttype, amoprighttype) = (opcfamily, opcintype, opcintype)
 JOIN pg_operator o ON o.oid = amopopr
-WHERE amname = 'btree' AND amprocnum = 1 AND opcnamespace = 'pg_catalog'::regnamespace
+WHERE amname = 'btree' AND amprocnum = 1
+  AND opcnamespace IN ('pg_catalog'::regnamespace, 'runsort_codecs'::regnamespace)
 GROUP BY 1, 2, 3, 4 ORDER BY 1"""
 
 NAMES = """\

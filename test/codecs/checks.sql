@@ -97,6 +97,26 @@ BEGIN
   END LOOP;
 END $$;
 
+-- The proof would hide a key that is wrong by design, so count what it repairs.
+-- A connection may take many small sorts to pay for learning an alphabet.
+CREATE PROCEDURE check_guess(allowed int) LANGUAGE plpgsql AS $$
+DECLARE
+  query text := 'SELECT id, v, w, NULL AS ballast FROM t ORDER BY v'
+                || CASE WHEN less = '<' THEN '' ELSE ' USING ' || less END FROM class;
+  latest int8;
+  repaired int8;
+BEGIN
+  FOR attempt IN 1..100 LOOP
+    latest := coalesce(max(id), 0) FROM pg_runsort_history;
+    PERFORM run_on_engine(query, false, 'id', false);
+    repaired := sum(repaired_rows) FROM pg_runsort_history WHERE id > latest;
+    IF repaired <= allowed THEN
+      RETURN;
+    END IF;
+  END LOOP;
+  RAISE 'the guess misplaced % rows of: %', repaired, query;
+END $$;
+
 -- The engine must build the index, and amcheck must accept it.
 CREATE PROCEDURE check_index(columns text, memory text)
 LANGUAGE plpgsql SET pg_runsort.enabled = on SET pg_runsort.require = on AS $$

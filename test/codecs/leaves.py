@@ -1,4 +1,4 @@
-"""The built-in types, and every route by which a value gets into each.
+"""The built-in types and citext, and every route by which a value gets into each.
 
 A route returns an SQL expression, or bytes for the type's receive function.
 Every version of the server must accept all that it returns.
@@ -205,12 +205,30 @@ STRING_ROUTES: tuple[Route, ...] = (
 )
 
 
+def spellings(d: Draw) -> str:
+    """Has several spellings of each word, and nothing else that a collation may trip on."""
+    return d.word(("a", "a", "b", "B", "e", "é", "É", "z"))
+
+
 def json(d: Draw, depth: int = 2) -> str:
+    """The keys' stored order is not the collation's, and one is too long to be expected."""
     if depth == 0 or d.random() < 0.4:
-        return d.one("null", "true", "false", "1", "1.0", d.signed(8), f'"{d.word("abé")}"')
+        number = d.one("1", "1.0", d.signed(8), f"{d.signed(70)}e{d.signed(6)}")
+        return d.one("null", "true", "false", number, number, f'"{d.word("abz")}"')
     items = [json(d, depth - 1) for _ in range(d.randrange(3))]
-    members = [f'"{d.one(*"ab")}": {item}' for item in items]
+    members = [f'"{d.usual("a", "z", "ab", "", "b" * 31)}": {item}' for item in items]
     return d.one(f"[{', '.join(items)}]", f"{{{', '.join(members)}}}")
+
+
+def large_json(d: Draw) -> str:
+    """Straddles the stride of the stored offsets, or the depth at which a key ends."""
+    size = int(d.usual(30, 31, 32, 33))
+    members = "".join(f'"k{n}": {n % 3}, ' for n in range(size))
+    return d.usual(
+        f'{{{members}"last": {json(d)}}}',
+        f"[{'true, ' * size}{json(d)}]",
+        "[" * size + json(d) + "]" * size,
+    )
 
 
 def lexeme(d: Draw) -> str:
@@ -427,6 +445,20 @@ LEAVES = (
             lambda d: quote(json(d)),
             lambda d: f"jsonb '{json(d)}' || jsonb '{json(d)}'",
             lambda d: b"\1" + json(d).encode(),
+            lambda d: quote(large_json(d)),
+            lambda d: f"jsonb_build_array({json(d)!r}::jsonb) -> 0",
+            lambda d: f"to_jsonb(ROW({d.signed(8)}, ARRAY[{d.signed(8)}.50]))",
+        ),
+    ),
+    Leaf(
+        "citext",
+        "",
+        (
+            string,
+            lambda d: f"upper({string(d)})",
+            lambda d: quote(d.word(("I", "i", "İ", "\u0131", "Σ", "ς", "Ⱥ", "@", "[", "Z"))),
+            lambda d: f"""{string(d)} || ''::"char"::char(1) || {string(d)}""",
+            lambda d: d.word(LETTERS).encode(),
         ),
     ),
     Leaf("tsvector", "", (lexemes, lambda d: f"{lexemes(d)} || {lexemes(d)}", binary_lexemes)),
@@ -448,4 +480,9 @@ LEAVES = (
         "{}",
         (lambda d: quote(f"{{{int_range(d)},{int_range(d)}}}"), binary_multirange),
     ),
+)
+
+# Strings whose guessed keys have to be good under any collation.
+PLAIN_STRINGS = tuple(
+    Leaf(name, "", (lambda d: quote(spellings(d)),)) for name in ("text", "citext")
 )

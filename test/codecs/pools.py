@@ -122,10 +122,20 @@ def multirange(rng: Random, inner: Pool) -> Pool:
 
 
 def record(rng: Random, inner: Pool) -> Pool:
+    """A field is dropped and another added, so the values' layout is not quite their type's."""
     name, field = f"record{inner.depth + 1}", inner.type.name + inner.collate
-    definition = f"CREATE TYPE {name} AS (x {field}, y {field});\n"
-    forms = ["ROW(NULL, NULL)", "ROW(a, b)", "ROW(a, c)", "ROW(a, NULL)", "ROW(NULL, b)"]
-    return wrap(rng, inner, Type(name, name, "record"), definition, forms)
+    gone, number = rng.choice(("int2", "int8", "text")), rng.choice(("int2", "int4", "float8"))
+    definition = f"CREATE TYPE {name} AS (x {field}, gone {gone}, n {number}, y {field});\n"
+    forms = [
+        "ROW(NULL, NULL, NULL, NULL)",
+        "ROW(a, g, 0, b)",
+        "ROW(a, NULL, g % 3 - 1, c)",
+        "ROW(a, -g, NULL, NULL)",
+        "ROW(NULL, g, g % 2, b)",
+    ]
+    outer = wrap(rng, inner, Type(name, name, "record"), definition, forms)
+    changes = f"ALTER TYPE {name} DROP ATTRIBUTE gone, ADD ATTRIBUTE added int;\n"
+    return replace(outer, script=outer.script + changes)
 
 
 def domain(rng: Random, inner: Pool) -> Pool:

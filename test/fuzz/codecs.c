@@ -19,6 +19,7 @@
 #include "key/codecs.h"
 
 #define MAX_VALUES 6
+#define MANY_VALUES 64
 
 /* Enough to pass the end of a guessed key. */
 #define MAX_VALUE_BYTES 1500
@@ -32,6 +33,7 @@ typedef struct Subject
 	Oid type;
 	RunsortKeyDef def;
 	FmgrInfo compare; /* the operator family's own function */
+	bool is_right;	  /* must even a guess agree with that? */
 	char *name;
 } Subject;
 
@@ -51,13 +53,19 @@ typedef struct ValueGroup
 static Subject *subjects;
 static int nsubjects;
 
-static Oid
-result_oid(int row, int column)
+static Datum
+result_value(int row, int column)
 {
 	bool isnull;
 
-	return DatumGetObjectId(SPI_getbinval(
-		SPI_tuptable->vals[row], SPI_tuptable->tupdesc, column, &isnull));
+	return SPI_getbinval(SPI_tuptable->vals[row], SPI_tuptable->tupdesc, column,
+						 &isnull);
+}
+
+static Oid
+result_oid(int row, int column)
+{
+	return DatumGetObjectId(result_value(row, column));
 }
 
 /* has_codec(less oid, collation_id oid) */
@@ -79,8 +87,8 @@ void
 fuzz_codecs_prepare(const char *target)
 {
 	SPI_connect();
-	SPI_execute(psprintf("SELECT type, less, collation_id FROM subjects "
-						 "WHERE target = %s",
+	SPI_execute(psprintf("SELECT type, less, collation_id, is_right "
+						 "FROM subjects WHERE target = %s",
 						 quote_literal_cstr(target)),
 				true, 0);
 	nsubjects = (int) SPI_processed;
@@ -100,6 +108,7 @@ fuzz_codecs_prepare(const char *target)
 
 		subject->type = result_oid(row, 1);
 		subject->def = def;
+		subject->is_right = DatumGetBool(result_value(row, 4));
 		subject->name = psprintf("%s by %s", format_type_be(subject->type),
 								 format_operator(less));
 		if (OidIsValid(def.collation))
@@ -276,7 +285,7 @@ check_group(Trial *trial, const ValueGroup *group, Size offset)
 	encoded = encode(trial, group, offset, words);
 	if (encoded == RUNSORT_KEYS_DECLINED)
 		return;
-	if (codec->kind >= RUNSORT_KEY_EXACT)
+	if (codec->kind >= RUNSORT_KEY_EXACT || trial->subject->is_right)
 		check_order(trial, group, words, encoded == RUNSORT_KEYS_END, offset);
 
 	/* The engine may have room for only a part of the words. */
@@ -323,22 +332,42 @@ check_comparator(Trial *trial, const ValueGroup *group)
 	}
 }
 
+/* Put the codec through some of what may come before a round. */
+static void
+prepare_codec(Trial *trial, const ValueGroup *group)
+{
+	RunsortKey *key = &trial->key;
+	const RunsortCodec *codec = key->codec;
+	int sample = fuzz_below(trial->input, group->count + 1);
+	uint64 word;
+
+	/* A codec may decline values until it has seen many. */
+	for (int left = fuzz_bool(trial->input) ? 0 : MANY_VALUES; left > 0; left--)
+		(void) codec->encode(key, group->values, 1, 0, &word);
+
+	if (codec->learn != NULL && sample > 0)
+		(void) codec->learn(key, group->values, sample);
+
+	/* A right key misplaces nothing. */
+	if (trial->subject->is_right)
+		return;
+	if (codec->correct != NULL && group->count > 1 && fuzz_bool(trial->input))
+		(void) codec->correct(key, group->values[0], group->values[1]);
+	if (codec->fall_back != NULL && fuzz_below(trial->input, 8) == 1)
+		(void) codec->fall_back(key);
+}
+
 void
 fuzz_codecs(FuzzInput *input)
 {
 	Trial trial = {input, &subjects[fuzz_below(input, nsubjects)]};
 	ValueGroup group = make_values(input, trial.subject->type);
-	int sample = fuzz_below(input, group.count + 1);
 	uint64 words[MAX_VALUES];
 
 	if (group.count == 0)
 		return;
 	runsort_key_init(&trial.key, &trial.subject->def);
-	if (trial.key.codec->learn != NULL && sample > 0)
-		(void) trial.key.codec->learn(&trial.key, group.values, sample);
-	if (trial.key.codec->correct != NULL && group.count > 1)
-		(void) trial.key.codec->correct(&trial.key, group.values[0],
-										group.values[1]);
+	prepare_codec(&trial, &group);
 
 	check_comparator(&trial, &group);
 	check_group(&trial, &group, 0);

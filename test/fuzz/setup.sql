@@ -11,6 +11,12 @@ CREATE TYPE textrange AS RANGE (subtype = text, collation = "en-x-icu");
 CREATE TYPE arrayrange AS RANGE (subtype = bytea[]);
 CREATE TYPE rangerange AS RANGE (subtype = textrange);
 CREATE DOMAIN texts AS text[];
+CREATE TYPE pair AS (a int4, b int8);
+CREATE TYPE mixed AS (a bool, b text COLLATE "C", gone text, c int2, d numeric, e uuid, f label);
+ALTER TYPE mixed DROP ATTRIBUTE gone;
+CREATE TYPE nested AS (a int2[], b pair, c jsonb, d numrange, e float8, f "char");
+CREATE TYPE collated AS (a text COLLATE "en-x-icu", b name, c bpchar COLLATE "C.utf8", d oid);
+CREATE EXTENSION citext;
 CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 CREATE COLLATION contracting (provider = icu, locale = 'hu-u-kn');
 
@@ -21,16 +27,22 @@ CREATE OPERATOR CLASS abbreviating FOR TYPE uuid USING btree AS
   OPERATOR 1 <<<, FUNCTION 1 own_compare(uuid, uuid), FUNCTION 2 uuid_sortsupport(internal);
 
 -- Each input type of an operator class is a target, with its own share of the time.
+-- With nothing to collate or abbreviate, even a guess has to be right.  The database's locale is C.
 CREATE TABLE subjects AS
 SELECT DISTINCT input.typname AS target, t.oid AS type, amopopr AS less,
-       coalesce(c.oid, 0) AS collation_id, collname
+       coalesce(c.oid, 0) AS collation_id, collname,
+       coalesce(collname, 'C') = 'C' AND t.typname NOT IN ('textrange', 'rangerange', 'collated')
+           AND amopopr <> '<<<(uuid, uuid)'::regoperator
+         OR input.typname = 'record' AND amopopr = '*<(record, record)'::regoperator AS is_right
 FROM pg_amop
 JOIN pg_am am ON am.oid = amopmethod
 JOIN pg_type input ON input.oid = amoplefttype
 JOIN pg_type t ON t.oid = ANY (CASE amoplefttype
   WHEN 'anyenum'::regtype THEN '{label}'
-  WHEN 'anyarray'::regtype THEN '{int2[],uuid[],numeric[],text[],label[],numrange[],texts[]}'
+  WHEN 'anyarray'::regtype THEN '{int2[],uuid[],numeric[],text[],label[],numrange[],texts[],mixed[],citext[]}'
   WHEN 'anyrange'::regtype THEN '{numrange,tsrange,textrange,arrayrange,rangerange}'
+  WHEN 'anymultirange'::regtype THEN '{nummultirange,tsmultirange}'
+  WHEN 'record'::regtype THEN '{pair,mixed,nested,collated}'
   ELSE ARRAY[amoplefttype::regtype] END)
 LEFT JOIN pg_collation c ON t.typcollation <> 0 AND collname IN ('C', 'C.utf8', 'en-x-icu', 'caseless', 'contracting')
 WHERE amname = 'btree' AND amopstrategy = 1 AND amoplefttype = amoprighttype

@@ -12,22 +12,29 @@
 #include <sys/socket.h>
 
 #include "access/detoast.h"
+#include "access/htup_details.h"
 #include "access/toast_compression.h"
 #include "access/toast_internals.h"
+#include "catalog/namespace.h"
 #include "catalog/pg_type.h"
+#include "funcapi.h"
 #include "libpq/pqformat.h"
+#include "mb/pg_wchar.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
 #include "utils/datum.h"
 #include "utils/inet.h"
+#include "utils/json.h"
 #include "utils/lsyscache.h"
+#include "utils/multirangetypes.h"
 #include "utils/rangetypes.h"
 #include "utils/typcache.h"
 
 #include "fuzz.h"
 
 #define MAX_ELEMENTS 3
+#define MAX_JSON_DEPTH 4
 
 /* As in setup.sql, which names them from "a" on. */
 #define ENUM_LABELS 8
@@ -193,6 +200,112 @@ make_range_value(FuzzInput input, Oid range)
 #endif
 }
 
+static Datum
+make_multirange_value(FuzzInput input, Oid multirange)
+{
+	TypeCacheEntry *type =
+		lookup_type_cache(multirange, TYPECACHE_MULTIRANGE_INFO)->rngtype;
+	RangeType *ranges[MAX_ELEMENTS];
+	int count = 0;
+	Datum range;
+
+	while (count < MAX_ELEMENTS && make_part(&input, type->type_id, &range))
+		ranges[count++] = DatumGetRangeTypeP(range);
+	return MultirangeTypePGetDatum(
+		make_multirange(multirange, type, count, ranges));
+}
+
+static Datum
+make_oidvector(FuzzInput input)
+{
+	int count = fuzz_below(&input, MAX_ELEMENTS + 1);
+	Oid oids[MAX_ELEMENTS];
+
+	for (int i = 0; i < count; i++)
+		oids[i] = (Oid) take_integer(&input, sizeof(Oid));
+	return PointerGetDatum(buildoidvector(oids, count));
+}
+
+/* A dropped field has a value too, as in a record from before it was dropped */
+static Datum
+make_record(FuzzInput input, Oid type)
+{
+	TupleDesc descriptor = lookup_rowtype_tupdesc_copy(type, -1);
+	Datum *values = palloc0(descriptor->natts * sizeof(Datum));
+	bool *isnull = palloc(descriptor->natts * sizeof(bool));
+
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		Form_pg_attribute field = TupleDescAttr(descriptor, i);
+		Oid field_type = field->attisdropped ? TEXTOID : field->atttypid;
+
+		isnull[i] = !make_part(&input, field_type, &values[i]);
+		if (!isnull[i] && field->attlen == -1)
+			values[i] = fuzz_store_value(&input, field_type, values[i]);
+	}
+	return HeapTupleGetDatum(heap_form_tuple(descriptor, values, isnull));
+}
+
+/* As much of the input as is a string in the database's encoding. */
+static char *
+valid_string(FuzzInput input)
+{
+	const char *bytes = (const char *) input.data;
+
+	return pnstrdup(bytes, pg_encoding_verifymbstr(GetDatabaseEncoding(), bytes,
+												   (int) input.length));
+}
+
+static void
+write_json_string(StringInfo json, FuzzInput *input)
+{
+	escape_json(json, valid_string(fuzz_split(input, fuzz_below(input, 40))));
+}
+
+static void
+write_json(StringInfo json, FuzzInput *input, int depth)
+{
+	static const char *const words[] = {"null", "false", "true"};
+	int kind = fuzz_below(input, depth < MAX_JSON_DEPTH ? 5 : 3);
+	bool is_object = kind == 3;
+
+	if (kind == 0)
+		appendStringInfoString(json, words[fuzz_below(input, lengthof(words))]);
+	else if (kind == 1)
+		write_json_string(json, input);
+	else if (kind == 2)
+	{
+		int digits = (int16) take_integer(input, sizeof(int16));
+
+		appendStringInfo(json, "%de%d", digits, (int8) fuzz_byte(input));
+	}
+	else
+	{
+		appendStringInfoChar(json, is_object ? '{' : '[');
+		for (int left = fuzz_below(input, MAX_ELEMENTS + 1); left > 0; left--)
+		{
+			if (is_object)
+			{
+				write_json_string(json, input);
+				appendStringInfoChar(json, ':');
+			}
+			write_json(json, input, depth + 1);
+			appendStringInfoString(json, left > 1 ? "," : "");
+		}
+		appendStringInfoChar(json, is_object ? '}' : ']');
+	}
+}
+
+static Datum
+make_jsonb(FuzzInput input)
+{
+	StringInfoData json;
+
+	initStringInfo(&json);
+	write_json(&json, &input, 0);
+	return DirectFunctionCall1(jsonb_in, CStringGetDatum(json.data));
+}
+
 /* Returns false if the type refuses these bytes. */
 bool
 fuzz_make_value(FuzzInput input, Oid type, Datum *value)
@@ -205,6 +318,16 @@ fuzz_make_value(FuzzInput input, Oid type, Datum *value)
 	else if (type == NAMEOID)
 		*value = PointerGetDatum(memcpy(palloc0(NAMEDATALEN), bytes,
 										Min(input.length, NAMEDATALEN - 1)));
+	else if (type == JSONBOID)
+		*value = make_jsonb(input);
+	else if (type == OIDVECTOROID)
+		*value = make_oidvector(input);
+	else if (type == TypenameGetTypid("citext"))
+		*value = CStringGetTextDatum(valid_string(input));
+	else if (type_is_rowtype(type))
+		*value = make_record(input, type);
+	else if (type_is_multirange(type))
+		*value = make_multirange_value(input, type);
 	else if (type_is_array(type))
 		*value = make_array(input, get_element_type(type));
 	else if (type_is_range(type))
@@ -255,6 +378,8 @@ fuzz_store_value(FuzzInput *input, Oid type, Datum value)
 		return PointerGetDatum(fuzz_exact_copy(stored, strlen(stored) + 1, 0));
 	if (entry->typlen > 0)
 		return PointerGetDatum(fuzz_exact_copy(stored, entry->typlen, 0));
+	if (entry->typstorage == TYPSTORAGE_PLAIN)
+		return PointerGetDatum(fuzz_exact_copy(stored, VARSIZE(stored), 0));
 
 	if (fuzz_bool(input))
 	{
