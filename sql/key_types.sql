@@ -10,6 +10,7 @@ ALTER TYPE mood ADD VALUE 'e' AFTER 'd';
 ALTER TYPE mood ADD VALUE 'c' BEFORE 'd';
 ALTER TYPE mood ADD VALUE 'g';
 CREATE TYPE pair AS (a int, b numeric);
+CREATE TYPE holder AS (a text[], b pair, c jsonb);
 CREATE TYPE textrange AS RANGE (subtype = text, collation = "C");
 
 -- For each class's input type: edge values, and the text of random value i.
@@ -99,6 +100,8 @@ INSERT INTO samples VALUES
 ('anymultirange', 'int4multirange', ARRAY['{}', '{(,)}', '{[1,2),[4,5)}'],
  'int4multirange(int4range(pick(i, 99)::int, 100 + pick(i, 9)::int))'),
 ('record', 'pair', '{"(1,1.0)","(1,1.00)","(1,)"}', '(pick(i, 99), pick(i, 7))'),
+('record', 'holder', ARRAY['(,,)', '({},,)', '(,"(,)",null)'],
+ $$ROW(letters(word(i, '{a,b}', pick(i, 4))), (pick(i, 3), pick(i, 5)), to_jsonb(pick(i, 7)))$$),
 ('jsonb', 'jsonb', ARRAY['null', 'true', '1', '1.0', '""', '[]', '{}', '[[]]'],
  $$jsonb_build_object(word(i, '{a,b}', 1), pick(i, 99))$$),
 ('tsvector', 'tsvector', '{"",a,a:1,a:1A}', $$word(i, '{a,b," "}', 8)$$),
@@ -163,6 +166,69 @@ CREATE OPERATOR CLASS backwards FOR TYPE uuid USING btree AS
 SELECT * FROM faults('v', '{>>>}');
 DROP TABLE t;
 
+-- A citext is known by its library and symbol, whatever its function's name.
+CREATE EXTENSION citext;
+ALTER FUNCTION citext_cmp RENAME TO renamed;
+CREATE TABLE t AS
+SELECT i AS id, word(i, '{a,A,b,B,z,_,aaaaaaa}', pick(i, 9))::citext AS v FROM generate_series(1, 6000) i;
+SELECT * FROM faults('v', '{<,>,~<~}') UNION ALL SELECT * FROM faults('v COLLATE "C"');
+CALL check_index('v');
+CALL check_index('v citext_pattern_ops');
+DROP TABLE t;
+
+-- Values made of parts have guessed keys, which need no repair unless corrupted.
+CREATE FUNCTION repairs(key text, operator text, corrupted float8) RETURNS bigint
+LANGUAGE plpgsql SET pg_runsort.debug_corrupt_guesses = 0 AS $$
+DECLARE
+  query text := format('SELECT id FROM t ORDER BY %s USING %s', key, operator);
+  expected int[] := stock_ids(query || ', id');
+  before bigint := last_line();
+BEGIN
+  PERFORM set_config('pg_runsort.debug_corrupt_guesses', corrupted::text, true);
+  ASSERT ids(query) = expected;
+  RETURN (latest(before)).repaired_rows;
+END $$;
+CREATE TABLE t AS
+SELECT i AS id, pick(i, 2000)::int - 1000 AS n, word(i, letters('abcde'), 4) AS s FROM generate_series(1, 3000) i;
+SELECT key, operator, repairs(key, operator, 0), repairs(key, operator, 0.01) > 0 AS guessed
+FROM (VALUES ('(1, nullif(n, 7), s)', '<'), ('(1, n, s, n * 0.5)', '*<'), ('((s, n), id % 2 = 0)', '>'),
+             ('ARRAY[[0, 0], [n, id]]', '<'), ('ARRAY[NULL, s, s]', '<'), ('format(''1 %s'', id % 999)::oidvector', '<'),
+             ('int4range(-1000, n)', '<'), ('int4multirange(''(,-2000)'', int4range(n, NULL))', '<'),
+             ('jsonb_build_object(left(s, 1), ARRAY[n], ''id'', s)', '<'),
+             ('CASE id % 4 WHEN 0 THEN ''[]'' WHEN 1 THEN to_jsonb(n) ELSE to_jsonb(ARRAY[n]) END', '<'),
+             ('(CASE WHEN n > 0 THEN upper(s) ELSE s END)::citext', '<'),
+             ('(s::citext, n)', '<')) v (key, operator);
+
+-- Records of one sort may have several row types.
+CREATE TYPE holed AS (a int, gone text, b numeric);
+ALTER TYPE holed DROP ATTRIBUTE gone;
+CREATE FUNCTION any_row(i int, n int) RETURNS record LANGUAGE plpgsql AS $$
+DECLARE
+  result record;
+BEGIN
+  CASE i % 3 WHEN 0 THEN SELECT n / 9 AS x, i * 0.5 AS y INTO result;
+             WHEN 1 THEN result := (n / 9, i)::pair;
+             ELSE result := (n / 9, i)::holed;
+  END CASE;
+  RETURN result;
+END $$;
+SELECT repairs('any_row(id, n)', '<', 0);
+
+-- What follows a unique field is never compared, so it may be anything: of no
+-- order, of a type that varies, or in a collation whose locale is gone.
+CREATE COLLATION gone (locale = 'C');
+UPDATE pg_collation SET collcollate = 'no such locale' WHERE oid = 'gone'::regcollation;
+SELECT key, repairs(key, '<', 0)
+FROM unnest(ARRAY['(hashint4(id), point(n, n))', '(hashint4(id), ARRAY[point(n, n)])',
+                  '(hashint4(id), s COLLATE gone)', '(hashint4(id), ARRAY[s COLLATE gone])',
+                  'CASE WHEN n > 0 THEN (hashint4(id), s) ELSE (hashint4(id), n, n) END']) key;
+SELECT ids('SELECT id FROM t ORDER BY (n, point(n, n))');
+
+-- Strings that differ only in case must not be ordered by the field after them.
+SELECT repairs('(CASE WHEN n > 0 THEN upper(left(s, 2)) ELSE left(s, 2) END, id)', '<', 0)
+       <= 3000 / 16 AS few_repairs;
+DROP TABLE t;
+
 -- Labels that appear after a spilling sort has ranked the others.  Only a bare
 -- OID can name a label before it is committed.
 CREATE FUNCTION as_mood(oid, oid) RETURNS mood LANGUAGE internal STRICT AS 'oidsmaller';
@@ -181,5 +247,14 @@ $$;
 SELECT growing(3);
 SELECT growing(100) = 'a b ' || string_agg('b100_' || i, ' ') || ' c d e f g' AS in_order
 FROM generate_series(1, 100) i;
+
+-- Odd labels are placed only for a sort that is large enough, and the places
+-- that a connection has kept do not outlive a change.
+CREATE TABLE t AS SELECT i AS id, (letters('abcdefg'))[1 + pick(i, 7)]::mood AS v FROM generate_series(1, 6000) i;
+SELECT * FROM faults();
+ALTER TYPE mood ADD VALUE 'between' BEFORE 'e';
+UPDATE t SET v = 'between' WHERE id % 5 = 0;
+SELECT * FROM faults() UNION ALL SELECT * FROM faults('(id % 2, v)');
+SELECT string_agg(v::text, ' ' ORDER BY v) FROM t WHERE id <= 8;
 
 :teardown;
