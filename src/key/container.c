@@ -61,9 +61,8 @@ put_elements(RunsortWalk *walk, RunsortPart *element, ArrayType *array)
 			runsort_walk_put_bits(walk, ELEMENT_NULL, TAG_BITS);
 			continue;
 		}
-		runsort_walk_put_bits(walk, ELEMENT_PRESENT, TAG_BITS);
-		runsort_walk_put_part(
-			walk, element,
+		runsort_walk_put_tagged_part(
+			walk, ELEMENT_PRESENT, TAG_BITS, element,
 			fetch_att(data + at, storage.by_value, storage.length));
 		at = att_addlength_pointer(at, storage.length, data + at);
 		at = TYPEALIGN(storage.alignment, at);

@@ -29,20 +29,9 @@ walk_boolean(RunsortWalk *walk, RunsortPart *part, Datum value)
 	runsort_walk_put_bits(walk, DatumGetBool(value), 1);
 }
 
-static void
-walk_int16(RunsortWalk *walk, RunsortPart *part, Datum value)
-{
-	runsort_walk_put_integer(walk, DatumGetInt16(value));
-}
-
-static void
-walk_int32(RunsortWalk *walk, RunsortPart *part, Datum value)
-{
-	runsort_walk_put_integer(walk, DatumGetInt32(value));
-}
-
-static void
-walk_int64(RunsortWalk *walk, RunsortPart *part, Datum value)
+/* Of any width, as fetch_att() extends the sign. */
+void
+runsort_walk_integer(RunsortWalk *walk, RunsortPart *part, Datum value)
 {
 	runsort_walk_put_integer(walk, DatumGetInt64(value));
 }
@@ -61,12 +50,9 @@ walker_for_codec(const RunsortCodec *codec)
 		return walk_no_further;
 	if (codec == &runsort_codec_boolean)
 		return walk_boolean;
-	if (codec == &runsort_codec_int16)
-		return walk_int16;
-	if (codec == &runsort_codec_int32)
-		return walk_int32;
-	if (codec == &runsort_codec_int64)
-		return walk_int64;
+	if (codec == &runsort_codec_int16 || codec == &runsort_codec_int32 ||
+		codec == &runsort_codec_int64)
+		return runsort_walk_integer;
 	if (codec == &runsort_codec_uint32)
 		return walk_uint32;
 	return runsort_walk_put_leaf;

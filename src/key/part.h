@@ -90,6 +90,8 @@ extern RunsortWalker runsort_citext_walker_for(Oid compare);
 extern void runsort_key_use_walker(RunsortKey *key, RunsortWalker walker);
 
 /* part.c */
+extern void runsort_walk_integer(RunsortWalk *walk, RunsortPart *part,
+								 Datum value);
 extern RunsortStorage runsort_storage(int16 length, bool by_value, char align);
 extern RunsortPart *runsort_part_create(RunsortParts *parts, Oid type,
 										Oid compare, Oid collation);

@@ -150,8 +150,8 @@ put_image(RunsortWalk *walk, Field *field, Datum value)
 	if (field->storage.by_value)
 	{
 		/* A narrower value was sign-extended, which keeps that order. */
-		runsort_walk_put_bits(walk, DatumGetInt64(value) < 0, 1);
-		runsort_walk_put_integer(walk, DatumGetInt64(value));
+		runsort_walk_put_tagged_integer(walk, DatumGetInt64(value) < 0, 1,
+										DatumGetInt64(value));
 	}
 	else if (length > 0)
 	{

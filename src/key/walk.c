@@ -456,10 +456,17 @@ skip_parts(RunsortKey *key, Datum model, const Datum *values, int count,
 	return Max(offset, shared);
 }
 
+static inline RunsortKey *
+key_of_leaf(slist_node *node)
+{
+	return &slist_container(RunsortPart, guessed, node)->key;
+}
+
 static bool
 learn_parts(RunsortKey *key, const Datum *values, int count)
 {
 	RunsortWalk walk;
+	slist_iter iter;
 
 	begin_walk(&walk, key);
 	walk.credit = count * CREDIT_PER_VALUE;
@@ -467,6 +474,13 @@ learn_parts(RunsortKey *key, const Datum *values, int count)
 		 i += walk.parts->has_leaves ? 1 : LEAFLESS_STRIDE)
 		walk_value(&walk, WALK_TO_LEARN, values[i]);
 	finish_walk(&walk);
+
+	key->encode_cost = 0;
+	slist_foreach(iter, &walk.parts->guessed_leaves)
+	{
+		key->encode_cost =
+			Max(key->encode_cost, key_of_leaf(iter.cur)->encode_cost);
+	}
 	return walk.news;
 }
 
@@ -491,8 +505,7 @@ fall_back_parts(RunsortKey *key)
 
 	slist_foreach(iter, &parts->guessed_leaves)
 	{
-		RunsortKey *leaf =
-			&slist_container(RunsortPart, guessed, iter.cur)->key;
+		RunsortKey *leaf = key_of_leaf(iter.cur);
 
 		if (leaf->codec->fall_back != NULL)
 			changed |= leaf->codec->fall_back(leaf);

@@ -17,6 +17,7 @@
 #include "key/part.h"
 
 #define WORD_BITS 64
+#define INTEGER_HEAD_BITS 7
 
 /* Each word is found by a walk from the start, so that must not be far. */
 #define MAX_WALKED_KEY_BYTES 1024
@@ -138,14 +139,20 @@ runsort_walk_put_bits(RunsortWalk *walk, uint64 bits, int width)
 	walk->position = end;
 }
 
-/* Put an integer as its sign and length, and the bits after its leading one. */
+/*
+ * Put a few bits, and then an integer: its sign and length, and the bits after
+ * its leading one.
+ */
 static pg_attribute_always_inline void
-runsort_walk_put_integer(RunsortWalk *walk, int64 value)
+runsort_walk_put_tagged_integer(RunsortWalk *walk, uint64 tag, int tag_width,
+								int64 value)
 {
-	const int head_width = 7;
 	uint64 sign = -(uint64) (value < 0);
 	int length = pg_leftmost_one_pos64(((uint64) value ^ sign) << 1 | 1);
-	uint64 head = (WORD_BITS + length) ^ (sign >> (WORD_BITS - head_width));
+	uint64 head =
+		tag << INTEGER_HEAD_BITS |
+		((WORD_BITS + length) ^ (sign >> (WORD_BITS - INTEGER_HEAD_BITS)));
+	int head_width = tag_width + INTEGER_HEAD_BITS;
 	int width = Max(length - 1, 0);
 	uint64 tail = (uint64) value & ((UINT64CONST(1) << width) - 1);
 
@@ -156,6 +163,12 @@ runsort_walk_put_integer(RunsortWalk *walk, int64 value)
 		runsort_walk_put_bits(walk, head, head_width);
 		runsort_walk_put_bits(walk, tail, width);
 	}
+}
+
+static pg_attribute_always_inline void
+runsort_walk_put_integer(RunsortWalk *walk, int64 value)
+{
+	runsort_walk_put_tagged_integer(walk, 0, 0, value);
 }
 
 /* Go one level down, if the walk may.  Pair success with runsort_walk_leave. */
@@ -183,6 +196,21 @@ runsort_walk_put_part(RunsortWalk *walk, RunsortPart *part, Datum value)
 	{
 		part->walker(walk, part, value);
 		runsort_walk_leave(walk);
+	}
+}
+
+/* Put a few bits and then a part: an integer with no call, as one step. */
+static pg_attribute_always_inline void
+runsort_walk_put_tagged_part(RunsortWalk *walk, uint64 tag, int tag_width,
+							 RunsortPart *part, Datum value)
+{
+	if (part->walker == runsort_walk_integer)
+		runsort_walk_put_tagged_integer(walk, tag, tag_width,
+										DatumGetInt64(value));
+	else
+	{
+		runsort_walk_put_bits(walk, tag, tag_width);
+		runsort_walk_put_part(walk, part, value);
 	}
 }
 
