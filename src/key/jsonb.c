@@ -156,8 +156,6 @@ put_container(RunsortWalk *walk, Documents *documents,
 	Cursor keys = {container->children, data};
 	Cursor values = {container->children + nkeys, data};
 
-	if (!runsort_walk_enter(walk))
-		return;
 	runsort_walk_put_bits(walk, is_object ? KIND_OBJECT : KIND_ARRAY,
 						  KIND_BITS);
 	runsort_walk_put_integer(walk, count);
@@ -169,6 +167,8 @@ put_container(RunsortWalk *walk, Documents *documents,
 	if (count == 1 && !is_object)
 		runsort_walk_put_bits(walk, !JsonContainerIsScalar(container), 1);
 
+	if (!runsort_walk_enter(walk))
+		return;
 	place = murmurhash32(place * PLACES + count);
 	if (is_object)
 		values.offset = getJsonbOffset(container, (int) nkeys);
