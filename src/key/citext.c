@@ -42,22 +42,22 @@ describe_folding(RunsortParts *parts, Oid compare, Oid collation)
 	return folding;
 }
 
-/* The string in lower case, or NULL unless it is ASCII with no zero byte. */
+/* The string in lower case, or NULL unless it is ASCII. */
 static inline struct varlena *
 lower_ascii(RunsortWalk *walk, const uint8 *data, Size length)
 {
 	struct varlena *lowered = runsort_walk_new_varlena(walk, length);
 	uint8 *out = (uint8 *) VARDATA(lowered);
-	uint8 odd = 0;
+	uint8 in_any = 0;
 
 	for (Size i = 0; i < length; i++)
 	{
 		uint8 c = data[i];
 
-		odd |= c | (c - 1);
+		in_any |= c;
 		out[i] = c + ((uint8) (c - 'A') <= 'Z' - 'A' ? 'a' - 'A' : 0);
 	}
-	return IS_HIGHBIT_SET(odd) ? NULL : lowered;
+	return IS_HIGHBIT_SET(in_any) ? NULL : lowered;
 }
 
 /* Returns how many bytes were put: str_tolower could fail on invalid ones. */
@@ -89,10 +89,14 @@ walk_lowered(RunsortWalk *walk, RunsortPart *part, Datum value, Oid compare)
 	RunsortBytes bytes = runsort_bytes_open_at(value, LAYOUT_VARLENA, 0,
 											   MAX_WALKED_STRING_BYTES + 1);
 
+	/* The comparison stops at a zero byte. */
+	Size length = strnlen((const char *) bytes.data,
+						  Min(bytes.length, MAX_WALKED_STRING_BYTES + 1));
+
 	if (unlikely(part->state == NULL))
 		part->state = describe_folding(walk->parts, compare, part->collation);
 	if (put_lowered(walk, part->state, bytes.data,
-					Min(bytes.length, MAX_WALKED_STRING_BYTES)) < bytes.length)
+					Min(length, MAX_WALKED_STRING_BYTES)) < length)
 		runsort_walk_end(walk);
 	runsort_bytes_close(bytes);
 }
