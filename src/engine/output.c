@@ -4,7 +4,7 @@
  *
  * Whatever their source, rows are read from a batch.  Only what happens at the
  * batch's ends differs.  If the rows' groups matter, that batch holds only the
- * few rows that a walk has just passed.
+ * few rows that a tally has just passed.
  */
 #include "postgres.h"
 
@@ -115,7 +115,7 @@ runsort_output_begin(RunsortOutput *output, RunsortRunList *list)
 	output->layout = &list->own_order->layout;
 	output->position = (RunsortPosition) {0};
 	output->batch.count = 0;
-	output->walking = false;
+	output->tallying = false;
 
 	if (!runsort_run_list_has_spilled(list) && !list->has_streams &&
 		!list->residents_sorted)
@@ -171,70 +171,70 @@ next_of_source(RunsortOutput *output)
 	return found;
 }
 
-/* Set the source's current batch aside, to be walked. */
+/* Set the source's current batch aside, to be tallied. */
 static void
-walk_from_start(RunsortOutput *output)
+tally_from_start(RunsortOutput *output)
 {
-	output->unwalked = output->batch;
+	output->untallied = output->batch;
 	output->batch.count = 0;
 }
 
 void
-runsort_output_walk(RunsortOutput *output, RunsortQuota quota, bool thorough)
+runsort_output_tally(RunsortOutput *output, RunsortQuota quota, bool thorough)
 {
 	Assert(output->position.returned == 0);
-	runsort_walk_begin(&output->list->walk, quota, thorough);
-	if (output->walking)
+	runsort_tally_begin(&output->list->tally, quota, thorough);
+	if (output->tallying)
 		return;
 
-	if (output->walked == NULL)
-		output->walked =
+	if (output->tallied == NULL)
+		output->tallied =
 			MemoryContextAlloc(output->list->job->context,
-							   RUNSORT_WALK_ROWS * sizeof(RunsortEntry));
-	output->walking = true;
+							   RUNSORT_TALLY_ROWS * sizeof(RunsortEntry));
+	output->tallying = true;
 	output->first_batch = output->batch;
-	walk_from_start(output);
+	tally_from_start(output);
 }
 
 void
-runsort_output_forgo_walk(RunsortOutput *output)
+runsort_output_forgo_tally(RunsortOutput *output)
 {
 	Assert(output->position.returned == 0);
-	if (output->walking)
+	if (output->tallying)
 		output->batch = output->first_batch;
-	output->walking = false;
+	output->tallying = false;
 }
 
 /* Replace the batch by the rows that come next, if there are any. */
 static bool
 next_batch(RunsortOutput *output)
 {
-	RunsortWalk *walk = &output->list->walk;
+	RunsortTally *tally = &output->list->tally;
 
-	if (!output->walking)
+	if (!output->tallying)
 		return next_of_source(output);
 
 	for (;;)
 	{
 		Size count;
 
-		if (output->unwalked.count == 0)
+		if (output->untallied.count == 0)
 		{
 			if (output->source == RUNSORT_FROM_MEMORY)
 				return false;
-			runsort_walk_pause(walk);
+			runsort_tally_pause(tally);
 			if (!next_of_source(output))
 				return false;
-			walk_from_start(output);
+			tally_from_start(output);
 		}
 
-		/* A walk brings its rows into the cache, but not in an idle turn. */
-		output->prefetching = is_out_of_cache(output) && walk->idle_turns > 0;
-		count = runsort_walk_some(walk, &output->unwalked, output->walked);
+		/* A tally brings its rows into the cache, but not in an idle turn. */
+		output->prefetching = is_out_of_cache(output) && tally->idle_turns > 0;
+		count = runsort_tally_some(tally, &output->untallied, output->tallied);
 		if (count > 0)
 		{
-			output->batch = output->unwalked;
-			output->batch.entries = output->walked;
+			output->batch = output->untallied;
+			output->batch.entries = output->tallied;
 			output->batch.count = count;
 			return true;
 		}
@@ -274,7 +274,7 @@ move(RunsortOutput *output, bool forward)
 		return !position->past_end;
 	}
 
-	Assert(output->list->job->options.random_access && !output->walking);
+	Assert(output->list->job->options.random_access && !output->tallying);
 	if (position->past_end)
 		position->past_end = false;
 	else if (position->returned == 1 && previous_batch(output))
@@ -353,7 +353,7 @@ runsort_output_get_many(RunsortOutput *output, Datum *values, bool *isnull,
 	Assert(most > 0 && most <= RUNSORT_BLOCK_ROWS);
 	for (Size i = 0; i < taken.count; i++)
 		rows[i] = runsort_batch_row(&taken, taken.entries[i]);
-	for (Size i = 0; output->walking && i < taken.count; i++)
+	for (Size i = 0; output->tallying && i < taken.count; i++)
 		relations[i] = runsort_entry_relation(taken.entries[i]);
 	runsort_columnwise_deform(layout, rows, (int) taken.count, values, isnull);
 	for (Size i = end - taken.count; output->prefetching && i < end; i++)
@@ -389,23 +389,23 @@ runsort_output_rescan(RunsortOutput *output)
 		start.frame = output->first_frame;
 	go_to(output, start);
 	output->mark = start;
-	if (output->walking)
+	if (output->tallying)
 	{
-		RunsortWalk *walk = &output->list->walk;
+		RunsortTally *tally = &output->list->tally;
 
 		if (output->source == RUNSORT_FROM_FRAMES)
 			load_frame(output, start.frame);
 		else
 			output->batch = output->first_batch;
-		walk_from_start(output);
-		runsort_walk_begin(walk, walk->quota, walk->thorough);
+		tally_from_start(output);
+		runsort_tally_begin(tally, tally->quota, tally->thorough);
 	}
 }
 
 void
 runsort_output_mark(RunsortOutput *output)
 {
-	Assert(!output->walking);
+	Assert(!output->tallying);
 	output->mark = output->position;
 }
 

@@ -34,11 +34,11 @@ typedef struct RunsortOutput
 	RunsortPosition mark;
 	RunsortMerge merge;
 
-	/* Of the walk, if there is one. */
-	bool walking;
+	/* Of the tally, if there is one. */
+	bool tallying;
 	RunsortBatch first_batch; /* of the source */
-	RunsortBatch unwalked;	  /* the rest of its current batch */
-	RunsortEntry *walked;	  /* allocated when first needed */
+	RunsortBatch untallied;	  /* the rest of its current batch */
+	RunsortEntry *tallied;	  /* allocated when first needed */
 
 	/* Of the frames, if there are any. */
 	RunsortTape first_frame;
@@ -50,10 +50,10 @@ typedef struct RunsortOutput
 /* Call it with every run closed, and in the order's context. */
 extern void runsort_output_begin(RunsortOutput *output, RunsortRunList *list);
 
-/* Before any row is read: have them walked as they leave, or not after all. */
-extern void runsort_output_walk(RunsortOutput *output, RunsortQuota quota,
-								bool thorough);
-extern void runsort_output_forgo_walk(RunsortOutput *output);
+/* Before any row is read: have them tallied as they leave, or not after all. */
+extern void runsort_output_tally(RunsortOutput *output, RunsortQuota quota,
+								 bool thorough);
+extern void runsort_output_forgo_tally(RunsortOutput *output);
 
 /* These do what runsort.h says of their namesakes. */
 extern bool runsort_output_get(RunsortOutput *output, bool forward,

@@ -227,7 +227,7 @@ runsort_sort(Runsort *sort)
 	runsort_input_end(&sort->input);
 	runsort_output_begin(&sort->output, &sort->list);
 	if (runsort_has_quota(job) && job->stats.rows > RUNSORT_BLOCK_ROWS)
-		runsort_output_walk(&sort->output, job->options.quota, false);
+		runsort_output_tally(&sort->output, job->options.quota, false);
 	job->stats.top_n =
 		runsort_rows_wanted(job, job->stats.rows) < job->stats.rows;
 	sort->phase = PHASE_SORTED;
@@ -251,7 +251,7 @@ runsort_mark_groups(Runsort *sort, int nkeys)
 
 	Assert(!runsort_has_quota(&sort->job) || quota.group_keys == nkeys);
 	quota.group_keys = nkeys;
-	runsort_output_walk(output_of(sort), quota, true);
+	runsort_output_tally(output_of(sort), quota, true);
 }
 
 RunsortRelation
@@ -259,7 +259,7 @@ runsort_relation(Runsort *sort)
 {
 	RunsortOutput *output = output_of(sort);
 
-	Assert(output->walking && output->position.returned > 0);
+	Assert(output->tallying && output->position.returned > 0);
 	return runsort_entry_relation(
 		output->batch.entries[output->position.returned - 1]);
 }

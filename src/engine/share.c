@@ -44,7 +44,7 @@ runsort_share_send(RunsortOutput *output, RunsortStream *stream)
 	RunsortBatch batch;
 
 	/* The header promises every row of every run. */
-	runsort_output_forgo_walk(output);
+	runsort_output_forgo_tally(output);
 
 	/* The merge that feeds the stream is no extra pass over the disk. */
 	for (int i = 0; i < list->count; i++)

@@ -4,20 +4,19 @@
  */
 #include "postgres.h"
 
-#include "access/nbtree.h"
 #include "catalog/pg_opfamily.h"
 #include "catalog/pg_type.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+#include "key/catalog.h"
 #include "key/equality.h"
 
 /* A varlena's "equalimage" promise is no use: bpchar makes it, and pads. */
 static RunsortEqualityMethod
 choose_method(const RunsortKeyDef *def, bool by_value)
 {
-	if (by_value && get_opfamily_proc(def->opfamily, def->type, def->type,
-									  BTEQUALIMAGE_PROC) == F_BTEQUALIMAGE)
+	if (by_value && runsort_key_members(def).equal_image == F_BTEQUALIMAGE)
 		return RUNSORT_EQUAL_BY_BITS;
 	if (def->opfamily == TEXT_BTREE_FAM_OID && def->type == TEXTOID &&
 		OidIsValid(def->collation) &&
@@ -45,8 +44,7 @@ runsort_equality_init(RunsortEquality *equality, const RunsortKeyDef *def,
 Oid
 runsort_key_equality_operator(const RunsortKeyDef *def)
 {
-	Oid equal = get_opfamily_member(def->opfamily, def->type, def->type,
-									BTEqualStrategyNumber);
+	Oid equal = runsort_key_members(def).equality;
 
 	if (!OidIsValid(equal))
 		elog(ERROR, "missing equality operator for type %u in opfamily %u",

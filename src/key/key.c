@@ -10,31 +10,12 @@
 
 #include "access/nbtree.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "key/catalog.h"
 #include "key/codecs.h"
 #include "key/corrupt.h"
 #include "key/part.h"
-
-RunsortKeyDef
-runsort_key_from_operator(int column, Oid sort_operator, Oid collation,
-						  bool nulls_first)
-{
-	RunsortKeyDef def = {
-		.column = column,
-		.collation = collation,
-		.nulls_first = nulls_first,
-	};
-	RunsortCompareType direction;
-
-	if (!get_ordering_op_properties(sort_operator, &def.opfamily, &def.type,
-									&direction))
-		elog(ERROR, "operator %u is not a valid ordering operator",
-			 sort_operator);
-	def.descending = direction == RUNSORT_COMPARE_GT;
-	return def;
-}
 
 static const RunsortCodec *
 by_collation(Oid collation, const RunsortCodec *bytewise,
@@ -145,10 +126,9 @@ void
 runsort_key_init(RunsortKey *key, const RunsortKeyDef *def)
 {
 	SortSupport ssup = &key->ssup;
-	Oid compare =
-		get_opfamily_proc(def->opfamily, def->type, def->type, BTORDER_PROC);
-	Oid support = get_opfamily_proc(def->opfamily, def->type, def->type,
-									BTSORTSUPPORT_PROC);
+	RunsortMembers members = runsort_key_members(def);
+	Oid compare = members.compare;
+	Oid support = members.sort_support;
 	RunsortWalker walker = runsort_walker_for(compare);
 
 	ssup->ssup_cxt = CurrentMemoryContext;

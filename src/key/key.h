@@ -135,10 +135,6 @@ runsort_key_is_worth_guessing(const RunsortKey *key)
 	return key->codec != NULL && key->trust >= RUNSORT_MIN_TRUST;
 }
 
-/* Describe the key that an ordering operator ("<" or ">") stands for. */
-extern RunsortKeyDef runsort_key_from_operator(int column, Oid sort_operator,
-											   Oid collation, bool nulls_first);
-
 /* The kind that a key would have.  It needs no row, and leaves no memory. */
 extern RunsortKeyKind runsort_key_kind(const RunsortKeyDef *def);
 

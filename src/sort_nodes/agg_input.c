@@ -12,6 +12,7 @@
 #include "utils/lsyscache.h"
 
 #include "compat.h"
+#include "key/catalog.h"
 #include "settings.h"
 #include "sort_nodes/agg_input.h"
 #include "sort_nodes/needs.h"

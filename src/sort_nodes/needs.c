@@ -18,6 +18,7 @@
 #include "utils/lsyscache.h"
 
 #include "compat.h"
+#include "key/catalog.h"
 #include "sort_nodes/needs.h"
 
 #define NO_MATCH (-1)
@@ -37,9 +38,13 @@ find_key(const Sort *sort, AttrNumber column, Oid equality, Oid collation)
 {
 	for (int i = 0; i < sort->numCols; i++)
 	{
-		if (sort->sortColIdx[i] == column && sort->collations[i] == collation &&
-			get_equality_op_for_ordering_op(sort->sortOperators[i], NULL) ==
-				equality)
+		RunsortKeyDef key;
+
+		if (sort->sortColIdx[i] != column || sort->collations[i] != collation)
+			continue;
+		key = runsort_key_from_operator(column, sort->sortOperators[i],
+										collation, false);
+		if (runsort_key_members(&key).equality == equality)
 			return i;
 	}
 	return NO_MATCH;

@@ -10,6 +10,7 @@
 #include "coverage.h"
 #include "engine/block.h"
 #include "hooks/slot.h"
+#include "key/catalog.h"
 
 /* Core gives these nodes no ExprContext, so one is a sign of an extension. */
 static inline RunsortObstacle

@@ -97,17 +97,17 @@ runsort_pass_begin(RunsortMerge *merge, RunsortRunList *list,
 void
 runsort_pass_write(RunsortMerge *merge, RunsortRunList *list)
 {
-	bool walking = runsort_has_quota(list->job);
+	bool tallying = runsort_has_quota(list->job);
 	RunsortBatch batch;
 
-	if (walking)
-		runsort_walk_begin(&list->walk, list->job->options.quota, false);
+	if (tallying)
+		runsort_tally_begin(&list->tally, list->job->options.quota, false);
 	while (runsort_merge_next(merge, &batch))
 	{
-		if (walking)
+		if (tallying)
 		{
-			runsort_walk_all(&list->walk, &batch);
-			runsort_walk_pause(&list->walk);
+			runsort_tally_all(&list->tally, &batch);
+			runsort_tally_pause(&list->tally);
 		}
 		runsort_row_writer_add(&list->writer, batch);
 	}

@@ -83,7 +83,7 @@ runsort_budget_divide(const RunsortOptions *options, Size fixed_overhead,
 /*
  * Where the arena holds few rows of the usual size, runs are short and merges
  * narrow.  Then take the three rows by which a sort may pass its limit.  A
- * top-N sort's cutoff is one of them, as is the row that a walk holds.
+ * top-N sort's cutoff is one of them, as is the row that a tally holds.
  */
 void
 runsort_budget_allow_rows(const RunsortOptions *options, RunsortBudget *budget,

@@ -97,8 +97,8 @@ write_run(RunsortRunList *list, int position)
 							   job->context);
 	if (runsort_has_quota(job))
 	{
-		runsort_walk_begin(&list->walk, job->options.quota, false);
-		runsort_walk_all(&list->walk, &batch);
+		runsort_tally_begin(&list->tally, job->options.quota, false);
+		runsort_tally_all(&list->tally, &batch);
 	}
 
 	Assert(run->in.memory.offset + run->bytes == list->arena->top);

@@ -20,8 +20,8 @@ runsort_run_list_init(RunsortRunList *list, RunsortArena *arena,
 	list->arena = arena;
 	list->own_order = own_order;
 	list->whole_order = whole_order;
-	list->walk.order = own_order;
-	list->walk.context = list->job->context;
+	list->tally.order = own_order;
+	list->tally.context = list->job->context;
 	list->tapes.file.job = list->job;
 	list->writer.job = list->job;
 	list->writer.layout = &own_order->layout;
@@ -49,7 +49,7 @@ runsort_run_list_end(RunsortRunList *list)
 		runsort_row_writer_release(&list->writer);
 	}
 	runsort_cutoff_forget(&list->cutoff);
-	runsort_walk_end(&list->walk);
+	runsort_tally_end(&list->tally);
 	list->count = 0;
 }
 

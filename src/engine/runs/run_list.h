@@ -6,7 +6,7 @@
 #define RUNSORT_RUNS_RUN_LIST_H
 
 #include "engine/batch/cutoff.h"
-#include "engine/batch/walk.h"
+#include "engine/batch/tally.h"
 #include "engine/resources/arena.h"
 #include "engine/runs/row_writer.h"
 #include "engine/runs/run.h"
@@ -29,7 +29,7 @@ typedef struct RunsortRunList
 	bool has_streams;	   /* has any run come from another process? */
 
 	RunsortCutoff cutoff; /* of a top-N sort */
-	RunsortWalk walk;	  /* of the rows that are leaving, if it takes one */
+	RunsortTally tally;	  /* of the rows that are leaving, if it takes one */
 	RunsortTapes tapes;
 	RunsortRowWriter writer;
 } RunsortRunList;

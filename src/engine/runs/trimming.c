@@ -275,8 +275,8 @@ trim_to_quota(RunsortTrimming *trimming)
 	offered = trimming->open->rows + rejected;
 
 	batch = sort_open_run(trimming, 0, trimming->open->rows);
-	runsort_walk_begin(&list->walk, list->job->options.quota, true);
-	runsort_walk_all(&list->walk, &batch);
+	runsort_tally_begin(&list->tally, list->job->options.quota, true);
+	runsort_tally_all(&list->tally, &batch);
 	kept = (int64) batch.count;
 
 	start_census(trimming);

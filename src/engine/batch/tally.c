@@ -1,88 +1,88 @@
 /*
- * walk.c
- *	  Walking sorted rows, to mark their groups and to apply a quota.
+ * tally.c
+ *	  Counting off sorted rows, to mark their groups and to apply a quota.
  *
  * A row that is past the quota among some of its group's rows is past it among
- * them all.  So any run or batch may be walked alone, or not at all.
+ * them all.  So any run or batch may be tallied alone, or not at all.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
 #include "engine/batch/neighbours.h"
-#include "engine/batch/walk.h"
+#include "engine/batch/tally.h"
 
 /* A turn that drops less than this part of its rows does not pay. */
 #define MIN_DROPPED_SHARE 16
 #define IDLE_TURNS 15
 
 void
-runsort_walk_begin(RunsortWalk *walk, RunsortQuota quota, bool thorough)
+runsort_tally_begin(RunsortTally *tally, RunsortQuota quota, bool thorough)
 {
 	Assert(quota.counting == RUNSORT_NO_QUOTA || quota.most > 0);
-	walk->quota = quota;
+	tally->quota = quota;
 	if (quota.counting == RUNSORT_NO_QUOTA)
-		walk->quota.most = PG_INT64_MAX;
-	walk->thorough = thorough;
-	walk->idle_turns = 0;
-	walk->previous = NULL;
-	runsort_order_prepare_equality(walk->order,
+		tally->quota.most = PG_INT64_MAX;
+	tally->thorough = thorough;
+	tally->idle_turns = 0;
+	tally->previous = NULL;
+	runsort_order_prepare_equality(tally->order,
 								   Max(quota.group_keys, quota.peer_keys));
 }
 
 void
-runsort_walk_end(RunsortWalk *walk)
+runsort_tally_end(RunsortTally *tally)
 {
-	if (walk->copy != NULL)
-		pfree(walk->copy);
-	walk->copy = NULL;
-	walk->copy_size = 0;
+	if (tally->copy != NULL)
+		pfree(tally->copy);
+	tally->copy = NULL;
+	tally->copy_size = 0;
 }
 
 void
-runsort_walk_pause(RunsortWalk *walk)
+runsort_tally_pause(RunsortTally *tally)
 {
 	Size size;
 
-	if (walk->previous == NULL || walk->previous == walk->copy)
+	if (tally->previous == NULL || tally->previous == tally->copy)
 		return;
 
-	size = runsort_row_size(&walk->order->layout, walk->previous);
-	if (size > walk->copy_size)
+	size = runsort_row_size(&tally->order->layout, tally->previous);
+	if (size > tally->copy_size)
 	{
-		runsort_walk_end(walk);
-		walk->copy =
-			MemoryContextAllocHuge(walk->context, size + RUNSORT_ROW_SLACK);
-		walk->copy_size = size;
+		runsort_tally_end(tally);
+		tally->copy =
+			MemoryContextAllocHuge(tally->context, size + RUNSORT_ROW_SLACK);
+		tally->copy_size = size;
 	}
-	walk->previous = memcpy(walk->copy, walk->previous, size);
+	tally->previous = memcpy(tally->copy, tally->previous, size);
 }
 
 /* Is a group one word that is never NULL, and only has to be the same? */
 static bool
-has_plain_groups(const RunsortWalk *walk)
+has_plain_groups(const RunsortTally *tally)
 {
-	const RunsortOrderKey *key = walk->order->keys;
+	const RunsortOrderKey *key = tally->order->keys;
 
-	return walk->quota.group_keys == 1 && !key->unproved &&
+	return tally->quota.group_keys == 1 && !key->unproved &&
 		   key->equality->method == RUNSORT_EQUAL_BY_BITS &&
 		   !key->column->has_nulls;
 }
 
 static pg_attribute_always_inline Size
-walk_rows(RunsortWalk *walk, const RunsortBatch *rows, Size count,
-		  RunsortEntry *to, bool plain)
+tally_rows(RunsortTally *tally, const RunsortBatch *rows, Size count,
+		   RunsortEntry *to, bool plain)
 {
-	RunsortOrder *order = walk->order;
+	RunsortOrder *order = tally->order;
 	const RunsortLayout *layout = &order->layout;
 	const RunsortColumn *first = order->keys->column;
-	const RunsortQuota quota = walk->quota;
+	const RunsortQuota quota = tally->quota;
 	const RunsortBatch batch = *rows;
 	bool ranking = quota.counting > RUNSORT_ROW_NUMBER;
 	bool dense = quota.counting == RUNSORT_DENSE_RANK;
-	const char *previous = walk->previous;
-	int64 row_number = walk->row_number;
-	int64 counted = walk->count;
+	const char *previous = tally->previous;
+	int64 row_number = tally->row_number;
+	int64 counted = tally->count;
 	bool prefetching = batch.ref_mask * batch.unit > 2 * RUNSORT_CACHED_BYTES;
 	Datum word = 0;
 	Size kept = 0;
@@ -129,36 +129,36 @@ walk_rows(RunsortWalk *walk, const RunsortBatch *rows, Size count,
 		previous = row;
 	}
 
-	walk->previous = previous;
-	walk->row_number = row_number;
-	walk->count = counted;
+	tally->previous = previous;
+	tally->row_number = row_number;
+	tally->count = counted;
 	return kept;
 }
 
 Size
-runsort_walk_some(RunsortWalk *walk, RunsortBatch *batch, RunsortEntry *to)
+runsort_tally_some(RunsortTally *tally, RunsortBatch *batch, RunsortEntry *to)
 {
-	Size count = Min(batch->count, RUNSORT_WALK_ROWS);
+	Size count = Min(batch->count, RUNSORT_TALLY_ROWS);
 	Size kept = count;
 
 	CHECK_FOR_INTERRUPTS();
-	if (walk->idle_turns > 0)
+	if (tally->idle_turns > 0)
 	{
-		walk->idle_turns--;
-		walk->previous = NULL;
+		tally->idle_turns--;
+		tally->previous = NULL;
 		memmove(to, batch->entries, count * sizeof(RunsortEntry));
 	}
 	else
 	{
 		MemoryContext caller_context =
-			MemoryContextSwitchTo(walk->order->call_context);
+			MemoryContextSwitchTo(tally->order->call_context);
 
-		kept = has_plain_groups(walk) ?
-				   walk_rows(walk, batch, count, to, true) :
-				   walk_rows(walk, batch, count, to, false);
+		kept = has_plain_groups(tally) ?
+				   tally_rows(tally, batch, count, to, true) :
+				   tally_rows(tally, batch, count, to, false);
 		MemoryContextSwitchTo(caller_context);
-		if (!walk->thorough && count - kept < count / MIN_DROPPED_SHARE)
-			walk->idle_turns = IDLE_TURNS;
+		if (!tally->thorough && count - kept < count / MIN_DROPPED_SHARE)
+			tally->idle_turns = IDLE_TURNS;
 	}
 
 	batch->entries += count;
@@ -167,11 +167,11 @@ runsort_walk_some(RunsortWalk *walk, RunsortBatch *batch, RunsortEntry *to)
 }
 
 void
-runsort_walk_all(RunsortWalk *walk, RunsortBatch *batch)
+runsort_tally_all(RunsortTally *tally, RunsortBatch *batch)
 {
 	RunsortBatch rest = *batch;
 
 	for (batch->count = 0; rest.count > 0;)
 		batch->count +=
-			runsort_walk_some(walk, &rest, batch->entries + batch->count);
+			runsort_tally_some(tally, &rest, batch->entries + batch->count);
 }
