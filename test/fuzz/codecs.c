@@ -16,6 +16,7 @@
 #include "utils/regproc.h"
 
 #include "fuzz.h"
+#include "key/catalog.h"
 #include "key/codecs.h"
 
 #define MAX_VALUES 6
