@@ -107,14 +107,26 @@ count_preceding_from_end(RunsortSorting *sorting, RunsortSpan span,
 	return high - span.count + count_preceding(sorting, span, entry);
 }
 
+/* While rows come in order, each takes one comparison, as in core. */
 static void
 insertion_sort(RunsortSorting *sorting, RunsortSpan span)
 {
-	for (Size sorted = 1; sorted < span.count; sorted++)
+	Size sorted = 1;
+	Size later = 1; /* sorted rows that the next is known to precede */
+
+	while (sorted < span.count &&
+		   precedes(sorting, span.key, span.entries[sorted - 1],
+					span.entries[sorted]))
+	{
+		CHECK_FOR_INTERRUPTS();
+		sorted++;
+	}
+
+	for (; sorted < span.count; sorted++, later = 0)
 	{
 		RunsortEntry entry = span.entries[sorted];
-		Size place =
-			count_preceding(sorting, runsort_span_part(span, 0, sorted), entry);
+		Size place = count_preceding(
+			sorting, runsort_span_part(span, 0, sorted - later), entry);
 
 		CHECK_FOR_INTERRUPTS();
 		for (Size i = sorted; i > place; i--)

@@ -41,6 +41,9 @@
 #define STALLS_BEFORE_PARTING 2
 #define STALLS_BEFORE_COMPARING 6
 
+/* A guess is slow to make, so in a span below this size it must halve it. */
+#define MIN_PARTED_GUESS 4096
+
 typedef enum Step
 {
 	STEP_NULL_FLAG,
@@ -454,12 +457,14 @@ static inline Progress
 after_round(const RunsortSorting *sorting, RunsortSpan span, Size tied,
 			Progress at)
 {
+	bool strict = sorting->guessing && tied < MIN_PARTED_GUESS;
+	Size least_split = span.count / (strict ? 2 : STALL_SHARE);
+
 	if (at.step != STEP_WORDS)
 		return at;
 
-	at.stalls =
-		tied > span.count - span.count / STALL_SHARE ? at.stalls + 1 : 0;
-	if (at.stalls >= STALLS_BEFORE_COMPARING)
+	at.stalls = tied > span.count - least_split ? at.stalls + 1 : 0;
+	if (at.stalls >= (strict ? STALLS_BEFORE_PARTING : STALLS_BEFORE_COMPARING))
 		at.step = STEP_COMPARATOR;
 	else if (at.stalls >= STALLS_BEFORE_PARTING &&
 			 sorting->order->keys[span.key].key.codec->skip_shared != NULL)
