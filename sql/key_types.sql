@@ -222,7 +222,7 @@ SELECT key, repairs(key, '<', 0)
 FROM unnest(ARRAY['(hashint4(id), point(n, n))', '(hashint4(id), ARRAY[point(n, n)])',
                   '(hashint4(id), s COLLATE gone)', '(hashint4(id), ARRAY[s COLLATE gone])',
                   'CASE WHEN n > 0 THEN (hashint4(id), s) ELSE (hashint4(id), n, n) END']) key;
-SELECT ids('SELECT id FROM t ORDER BY (n, point(n, n))');
+SELECT ids('SELECT id FROM t ORDER BY (n, point(id, n))');
 
 -- Strings that differ only in case must not be ordered by the field after them.
 SELECT repairs('(CASE WHEN n > 0 THEN upper(left(s, 2)) ELSE left(s, 2) END, id)', '<', 0)

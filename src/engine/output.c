@@ -117,8 +117,8 @@ runsort_output_begin(RunsortOutput *output, RunsortRunList *list)
 	output->batch.count = 0;
 	output->tallying = false;
 
-	if (!runsort_run_list_has_spilled(list) && !list->has_streams &&
-		!list->residents_sorted)
+	if (list->count > 1 && !runsort_run_list_has_spilled(list) &&
+		!list->has_streams && !list->residents_sorted)
 		settle_resident_runs(list);
 
 	if (list->count == 0)

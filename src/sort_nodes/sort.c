@@ -220,7 +220,9 @@ fetch(PlanState *state)
 	if (unlikely(node->phase != RUNSORT_SORT_READING))
 		return start_fetching(node);
 
-	if (unlikely(!get_row(node, state)))
+	/* Only a merge adds to the figures as its rows are read. */
+	if (unlikely(!get_row(node, state)) &&
+		runsort_stats(node->sort)->merge_passes > 0)
 		show_figures(node);
 	return state->ps_ResultTupleSlot;
 }

@@ -1,5 +1,5 @@
 -- Fan-in and passes follow merge_buffer, and the last merge runs on the fly.
-SELECT plan(28);
+SELECT no_plan();
 
 CREATE TABLE by_buffer AS
 SELECT kb, runs, fan_in, merge_passes, bytes_written

@@ -9,6 +9,7 @@ my $library = build_variant(
 	[
 		'src/pg_runsort.c', 'RUNSORT_MODULE_MAGIC;', q{RUNSORT_MODULE_MAGIC;
 #include "coverage.h"
+#include "key/catalog.h"
 
 PG_FUNCTION_INFO_V1(ask);
 

@@ -11,7 +11,9 @@
 
 #include "engine/resources/arena.h"
 
-#define MIN_ARENA_SIZE ((Size) 2048)
+/* The first arena is small enough for palloc to serve without malloc. */
+#define TINY_ARENA ((Size) 1024 - RUNSORT_ROW_SLACK)
+#define MIN_ARENA_SIZE ((Size) 4096)
 
 /*
  * The arena grows towards the limit in steps: fourfold while it is small, to
@@ -128,6 +130,8 @@ next_step(const RunsortArena *arena, Size size)
 	Size limit = runsort_arena_limit(arena);
 	Size step = limit;
 
+	if (size <= TINY_ARENA / 2)
+		return TINY_ARENA;
 	while (previous_step(step, limit) >= Max(size, MIN_ARENA_SIZE))
 		step = previous_step(step, limit);
 

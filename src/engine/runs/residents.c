@@ -48,7 +48,6 @@ runsort_resident_sort(RunsortRunList *list, const RunsortRun *run,
 	Assert(batch.count == (Size) run->rows);
 	runsort_order_sort(order, &batch, from, to, scratch);
 
-	(void) runsort_arena_note_use(arena, scratch.words);
 	MemoryContextReset(order->call_context);
 	batch.count = to;
 	return batch;
