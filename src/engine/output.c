@@ -361,14 +361,17 @@ runsort_output_get_many(RunsortOutput *output, Datum *values, bool *isnull,
 	return (int) taken.count;
 }
 
-void
+int64
 runsort_output_skip(RunsortOutput *output, int64 rows)
 {
-	for (Size taken = 1; rows > 0 && taken > 0; rows -= (int64) taken)
+	int64 skipped = 0;
+
+	for (Size taken = 1; skipped < rows && taken > 0; skipped += (int64) taken)
 	{
 		CHECK_FOR_INTERRUPTS();
-		taken = runsort_output_take(output, rows).count;
+		taken = runsort_output_take(output, rows - skipped).count;
 	}
+	return skipped;
 }
 
 static void

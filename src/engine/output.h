@@ -62,7 +62,7 @@ extern MinimalTuple runsort_output_get_tuple(RunsortOutput *output,
 											 bool forward);
 extern int runsort_output_get_many(RunsortOutput *output, Datum *values,
 								   bool *isnull, uint8 *relations, int most);
-extern void runsort_output_skip(RunsortOutput *output, int64 rows);
+extern int64 runsort_output_skip(RunsortOutput *output, int64 rows);
 extern void runsort_output_rescan(RunsortOutput *output);
 extern void runsort_output_mark(RunsortOutput *output);
 extern void runsort_output_restore(RunsortOutput *output);

@@ -284,10 +284,10 @@ runsort_get_many(Runsort *sort, Datum *values, bool *isnull, uint8 *relations,
 								   most);
 }
 
-void
+int64
 runsort_skip(Runsort *sort, int64 rows)
 {
-	runsort_output_skip(output_of(sort), rows);
+	return runsort_output_skip(output_of(sort), rows);
 }
 
 void

@@ -99,8 +99,8 @@ extern MinimalTuple runsort_get_tuple(Runsort *sort, bool forward);
 extern int runsort_get_many(Runsort *sort, Datum *values, bool *isnull,
 							uint8 *relations, int most);
 
-/* Pass over so many rows, going forward, or as many as there are. */
-extern void runsort_skip(Runsort *sort, int64 rows);
+/* Pass over so many rows, or as many as there are.  Returns how many. */
+extern int64 runsort_skip(Runsort *sort, int64 rows);
 
 extern void runsort_rescan(Runsort *sort);
 extern void runsort_mark(Runsort *sort);

@@ -58,6 +58,16 @@ runsort_aggregate_current_value(AggState *state)
 	return &state->pergroups[state->current_set][state->curperagg->transno];
 }
 
+/* In a stand-in for count(): have the effect of so many transitions. */
+static inline void
+runsort_aggregate_add_to_count(AggState *state, int64 rows)
+{
+	AggStatePerGroup count = runsort_aggregate_current_value(state);
+
+	Assert(FLOAT8PASSBYVAL && !count->transValueIsNull);
+	count->transValue = Int64GetDatum(DatumGetInt64(count->transValue) + rows);
+}
+
 /* In a stand-in: finish that state as core would have, from its value now. */
 extern Datum runsort_aggregate_call_original(FmgrInfo *original,
 											 FunctionCallInfo fcinfo);

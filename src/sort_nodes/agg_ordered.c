@@ -9,6 +9,7 @@
 
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "utils/fmgroids.h"
 
 #include "compat.h"
 #include "sort_nodes/agg_input.h"
@@ -24,9 +25,6 @@ advance_over_group(RunsortAggGroup *group)
 		runsort_aggregate_begin_transitions(state, input->trans);
 	MemoryContext caller_context = CurrentMemoryContext;
 	MemoryContext row_context = state->tmpcontext->ecxt_per_tuple_memory;
-
-	if (input->trans->aggref->aggdistinct != NIL)
-		runsort_mark_groups(group->sort, input->nkeys);
 
 	while (runsort_block_next(&input->block, group->sort))
 	{
@@ -52,7 +50,15 @@ runsort_agg_ordered_final(PG_FUNCTION_ARGS)
 	/* Of the aggregates that share a state, the first finds the rows. */
 	if (group != NULL)
 	{
-		advance_over_group(group);
+		Aggref *aggref = final->input->trans->aggref;
+
+		if (aggref->aggdistinct != NIL)
+			runsort_mark_groups(group->sort, final->input->nkeys);
+		if (aggref->aggfnoid == F_COUNT_ANY && FLOAT8PASSBYVAL)
+			runsort_aggregate_add_to_count(
+				final->input->state, runsort_skip(group->sort, PG_INT64_MAX));
+		else
+			advance_over_group(group);
 		runsort_agg_input_discard(group);
 	}
 

@@ -9,12 +9,18 @@
 #include "postgres.h"
 
 #include "executor/executor.h"
+#include "utils/lsyscache.h"
 
 #include "hooks/aggregate.h"
+#include "key/catalog.h"
+#include "key/equality.h"
 #include "sort_nodes/gather_merge.h"
 #include "sort_nodes/incremental_sort.h"
 #include "sort_nodes/parents.h"
 #include "sort_nodes/sort.h"
+
+/* Fewer rows do not repay setting up a faster test. */
+#define MANY_ROWS 1000
 
 /* What we keep for a UniqueState. */
 typedef struct UniqueNode
@@ -53,6 +59,54 @@ test_by_marks(void *arg, TupleTableSlot *first, TupleTableSlot *row)
 			   RUNSORT_GROUP_GOES_ON;
 }
 
+static RunsortGroupTest
+test_by_bits(void *arg, TupleTableSlot *first, TupleTableSlot *row)
+{
+	const RunsortEquality *equality = arg;
+	int column = equality->def.column;
+
+	slot_getsomeattrs(first, column + 1);
+	slot_getsomeattrs(row, column + 1);
+	if (unlikely(first->tts_isnull[column] || row->tts_isnull[column]))
+		return RUNSORT_GROUP_UNKNOWN;
+	return ((first->tts_values[column] ^ row->tts_values[column]) &
+			equality->own_bits) == 0 ?
+			   RUNSORT_GROUP_GOES_ON :
+			   RUNSORT_GROUP_ENDED;
+}
+
+/*
+ * Once an Agg's own sorts are fast, much of its time goes on finding the groups
+ * of its presorted input.  For one plain integer that takes no expression.
+ */
+static void
+try_test_by_bits(AggState *state)
+{
+	Agg *plan = castNode(Agg, state->ss.ps.plan);
+	Form_pg_attribute attribute;
+	RunsortEquality *equality;
+	RunsortKeyDef key;
+	Oid less;
+
+	if (plan->aggstrategy != AGG_SORTED || plan->groupingSets != NIL ||
+		plan->numCols != 1 || outerPlan(plan)->plan_rows < MANY_ROWS)
+		return;
+	less = get_ordering_op_for_equality_op(plan->grpOperators[0], false);
+	if (!OidIsValid(less))
+		return;
+
+	key = runsort_key_from_operator(plan->grpColIdx[0] - 1, less,
+									plan->grpCollations[0], false);
+	attribute =
+		TupleDescAttr(ExecGetResultType(outerPlanState(state)), key.column);
+	equality = palloc(sizeof(RunsortEquality));
+	runsort_equality_init(equality, &key, attribute->attlen,
+						  attribute->attbyval);
+	if (equality->method == RUNSORT_EQUAL_BY_BITS &&
+		runsort_key_equality_operator(&key) == plan->grpOperators[0])
+		runsort_aggregate_replace_group_test(state, test_by_bits, equality);
+}
+
 void
 runsort_parent_attach(PlanState *parent)
 {
@@ -68,6 +122,9 @@ runsort_parent_attach(PlanState *parent)
 
 	if (sort == NULL)
 		sort = runsort_gather_merge_sort(child);
+	if (sort == NULL && IsA(parent, AggState) &&
+		runsort_node_find(parent) != NULL)
+		try_test_by_bits((AggState *) parent);
 	if (sort == NULL || sort->has_parents_needs)
 		return;
 	sort->needs = runsort_needs_of(parent, (Sort *) sort->base.state->plan);

@@ -95,6 +95,14 @@ SELECT cmp_ok(bytes_written, '<', (SELECT bytes_written FROM sorted('SELECT cycl
               'extra passes drop duplicates')
 FROM sorted('SELECT DISTINCT cyclic, pad FROM u', '64kB');
 
+-- An Agg node's groups by an index, with NULLs among them.
+CREATE INDEX by_group ON u (g);
+SET enable_sort = off;
+SELECT is_as_stock('SELECT g, mode() WITHIN GROUP (ORDER BY tied), count(DISTINCT s) FROM u GROUP BY g',
+                   'presorted groups');
+RESET enable_sort;
+DROP INDEX by_group;
+
 -- A rewind, in memory and from tape.
 SET enable_material = off;
 CREATE FUNCTION check_rewind(work_mem text) RETURNS text LANGUAGE plpgsql SET work_mem FROM CURRENT AS $$

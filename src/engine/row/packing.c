@@ -218,23 +218,23 @@ measure(const RunsortLayout *layout, const char *packed, Size present)
 }
 
 Size
-runsort_pack(const RunsortLayout *shape, char *rows, Size size)
+runsort_pack(const RunsortLayout *layout, char *rows, Size size)
 {
-	const RunsortLayout layout = *shape;
+	const RunsortLayout shape = *layout;
 	const char *unmoved = rows; /* rows that stay as they are move together */
 	char *to = rows;
 
 	for (const char *row = rows; row < rows + size;)
 	{
-		Size row_size = runsort_row_size(&layout, row);
+		Size row_size = runsort_row_size(&shape, row);
 
-		if (layout.tuples)
+		if (shape.tuples)
 			to += pack_tuple(to, row);
-		else if (packed_fixed_size(&layout, row) != 0)
+		else if (packed_fixed_size(&shape, row) != 0)
 		{
 			memmove(to, unmoved, row - unmoved);
 			to += row - unmoved;
-			to += pack_narrow(&layout, to, row, row_size);
+			to += pack_narrow(&shape, to, row, row_size);
 		}
 		else
 		{
@@ -248,16 +248,16 @@ runsort_pack(const RunsortLayout *shape, char *rows, Size size)
 }
 
 RunsortUnpacked
-runsort_unpack(const RunsortLayout *shape, char *rows, Size size, Size room)
+runsort_unpack(const RunsortLayout *layout, char *rows, Size size, Size room)
 {
-	const RunsortLayout layout = *shape;
+	const RunsortLayout shape = *layout;
 	RunsortUnpacked total = {0};
 	char *from;
 
 	for (;;)
 	{
 		Sizes sizes =
-			measure(&layout, rows + total.consumed, size - total.consumed);
+			measure(&shape, rows + total.consumed, size - total.consumed);
 
 		if (sizes.packed == 0 || sizes.packed > size - total.consumed ||
 			sizes.whole > room - total.produced)
@@ -265,7 +265,7 @@ runsort_unpack(const RunsortLayout *shape, char *rows, Size size, Size room)
 		total.consumed += sizes.packed;
 		total.produced += sizes.whole;
 	}
-	if (total.consumed == total.produced && !layout.tuples)
+	if (total.consumed == total.produced && !shape.tuples)
 		return total;
 
 	/* The rows catch up with their packed bytes just as those run out. */
@@ -273,14 +273,14 @@ runsort_unpack(const RunsortLayout *shape, char *rows, Size size, Size room)
 		memmove(rows + total.produced - total.consumed, rows, total.consumed);
 	for (char *row = rows; row < rows + total.produced;)
 	{
-		Sizes sizes = measure(&layout, from, rows + total.produced - from);
+		Sizes sizes = measure(&shape, from, rows + total.produced - from);
 
-		if (layout.tuples)
+		if (shape.tuples)
 			unpack_tuple(row, from);
 		else if (sizes.packed == sizes.whole)
 			memmove(row, from, sizes.whole);
 		else
-			unpack_narrow(&layout, row, from, sizes.whole);
+			unpack_narrow(&shape, row, from, sizes.whole);
 		row += sizes.whole;
 		from += sizes.packed;
 	}
