@@ -73,6 +73,7 @@ runsort_spool_begin(RunsortSpool *spool, Relation heap, Relation index,
 			spool->varlenas[spool->nvarlenas++] = column;
 	}
 
+	options.marked = true;
 	options.expected_rows =
 		Max(heap->rd_rel->reltuples, 0) / share->participants;
 	runsort_begin(spool->sort, &options);

@@ -73,6 +73,7 @@ typedef struct RunsortOptions
 	double expected_rows; /* a hint; 0 if unknown */
 	int64 bound;		  /* most rows wanted, or RUNSORT_NO_BOUND */
 	RunsortQuota quota;	  /* only with no bound */
+	bool marked;		  /* may runsort_mark_groups() be called? */
 	bool random_access;	  /* allow backward gets, rescan, mark and restore */
 	bool trace;			  /* log each phase */
 } RunsortOptions;

@@ -34,7 +34,7 @@ load_frame(RunsortOutput *output, RunsortTape frame)
 				errmsg("invalid frame in temporary file"));
 	runsort_tape_read(tapes, &frame, rows, header.size, false);
 	size = header.size;
-	if (runsort_packing_is_needed(output->layout))
+	if (output->list->writer.packing)
 		size = runsort_unpack(output->layout, rows, size, output->frame_space)
 				   .produced;
 	output->frame_header = header;
@@ -53,7 +53,7 @@ materialize(RunsortOutput *output)
 	RunsortRun whole;
 	Size needed;
 
-	runsort_row_writer_begin_tape(&list->writer, true);
+	runsort_row_writer_begin_tape(&list->writer, widest, true);
 	runsort_pass_write(&output->merge, list);
 	runsort_row_writer_end_tape(&list->writer, &whole);
 	output->first_frame = whole.in.tape;

@@ -249,6 +249,7 @@ runsort_mark_groups(Runsort *sort, int nkeys)
 {
 	RunsortQuota quota = sort->job.options.quota;
 
+	Assert(sort->job.options.marked);
 	Assert(!runsort_has_quota(&sort->job) || quota.group_keys == nkeys);
 	quota.group_keys = nkeys;
 	runsort_output_tally(output_of(sort), quota, true);

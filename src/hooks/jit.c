@@ -6,8 +6,9 @@
  * it, and cannot take one back.  So the transition expression of an Agg node
  * that sorts, often a query's largest, would be optimized and emitted twice:
  * before aggregate.c edits it, and after.  Such a query starts from a copy of
- * its PlannedStmt that asks for no JIT, and we compile the expressions that run
- * for every row.  Any that we miss is interpreted.
+ * its PlannedStmt that asks for no JIT, and we compile its aggregates, filters,
+ * projections and join conditions.  Core has no list of a node's expressions,
+ * and the others, such as hash keys, are interpreted.
  */
 #include "postgres.h"
 
@@ -98,7 +99,10 @@ runsort_jit_resume(QueryDesc *query, PlannedStmt *original)
 
 	Assert(estate->es_jit_flags == PGJIT_NONE && estate->es_jit == NULL);
 	estate->es_jit_flags = original->jitFlags;
-	estate->es_plannedstmt = query->plannedstmt = original;
+
+	/* A hook that we called may have put a plan of its own in place of ours. */
+	if (query->plannedstmt->planTree == original->planTree)
+		estate->es_plannedstmt = query->plannedstmt = original;
 }
 
 /* One that is compiled already, or that has been run, is left as it is. */

@@ -38,6 +38,7 @@ typedef struct OddLabel
 typedef struct OddLabels
 {
 	struct OddLabels *next;
+	Oid last_even;
 	int count;
 	OddLabel labels[FLEXIBLE_ARRAY_MEMBER];
 } OddLabels;
@@ -138,6 +139,7 @@ place_labels(Oid sample)
 				labels[i].oid,
 				even_word(even) | place << (OID_SHIFT + 1 - PLACE_BITS)};
 	}
+	odd->last_even = even;
 	qsort(labels, odd->count, sizeof(OddLabel), compare_by_oid);
 	return odd;
 }
@@ -207,6 +209,10 @@ encode_enum(RunsortKey *key, const Datum *values, int count, Size offset,
 		Oid oid = DatumGetObjectId(values[i]);
 		const OddLabel *label;
 
+		/* A new even label may have been put before an odd one at the end. */
+		if (unlikely(state->odd != NULL && oid > state->odd->last_even &&
+					 !is_odd(oid)))
+			return RUNSORT_KEYS_DECLINED;
 		if (offset > 0 || !is_odd(oid))
 		{
 			words[i] = offset == 0 ? even_word(oid) : 0;
@@ -223,7 +229,19 @@ encode_enum(RunsortKey *key, const Datum *values, int count, Size offset,
 	return RUNSORT_KEYS_END;
 }
 
+/* As a part of a guessed key, it earns its labels while the others learn. */
+static bool
+learn_enum(RunsortKey *key, const Datum *values, int count)
+{
+	uint64 word;
+
+	for (int i = 0; i < count; i++)
+		(void) encode_enum(key, &values[i], 1, 0, &word);
+	return false;
+}
+
 const RunsortCodec runsort_codec_enum = {
 	.encode = encode_enum,
+	.learn = learn_enum,
 	.kind = RUNSORT_KEY_EXACT,
 };

@@ -273,13 +273,9 @@ static inline void
 learn_leaf(RunsortWalk *walk, RunsortPart *leaf, Datum value)
 {
 	RunsortKey *key = &leaf->key;
-	uint64 word;
 
-	/* An enum's codec starts to place labels once it has encoded enough. */
 	if (key->codec->learn != NULL)
 		walk->news |= key->codec->learn(key, &value, 1);
-	else if (key->codec == &runsort_codec_enum)
-		(void) key->codec->encode(key, &value, 1, 0, &word);
 	spend(walk, COST_OF_LEAF);
 	count_step(walk, stored_size(leaf, value));
 }

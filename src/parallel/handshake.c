@@ -82,6 +82,7 @@ runsort_handshake_begin_offer(const char *terms)
 
 	snprintf(value, sizeof(value), "%d", THIS_BUILD);
 	set_for_workers(SETTING, value);
+	Assert(leader_build == THIS_BUILD);
 	if (terms != NULL)
 		set_for_workers(TERMS_SETTING, terms);
 	return level;

@@ -89,6 +89,8 @@ begin_group(RunsortAggGroup *group)
 		trans->aggshared && AGGKIND_IS_ORDERED_SET(trans->aggref->aggkind);
 	options.expected_rows =
 		outerPlan(plan)->plan_rows / (double) Max(((Agg *) plan)->numGroups, 1);
+	options.marked = trans->aggref->aggdistinct != NIL ||
+					 AGGKIND_IS_ORDERED_SET(trans->aggref->aggkind);
 	if (trans->aggref->aggdistinct != NIL)
 		options.quota = runsort_quota_of_one(group->input->nkeys);
 	runsort_begin(group->sort, &options);

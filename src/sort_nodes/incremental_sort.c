@@ -90,6 +90,14 @@ rows_still_wanted(const IncrementalNode *node)
 	return state->bound - node->returned_rows;
 }
 
+/* A quota can be met only if no group of the parent's spans two of ours. */
+static inline bool
+has_quota(const IncrementalNode *node)
+{
+	return node->needs.quota.counting != RUNSORT_NO_QUOTA &&
+		   node->needs.quota.group_keys >= node->last_group.nkeys;
+}
+
 static void
 begin_sort(IncrementalNode *node, Runsort *sort, int64 expected_rows)
 {
@@ -99,13 +107,12 @@ begin_sort(IncrementalNode *node, Runsort *sort, int64 expected_rows)
 	options.expected_rows = (double) expected_rows;
 
 	/* A bundle is too small to repay a quota. */
-	if (sort == node->group_sort)
+	if (sort == node->group_sort && has_quota(node))
 	{
-		int presorted = node->last_group.nkeys;
-
 		options.quota = node->needs.quota;
-		options.quota.group_keys = Max(options.quota.group_keys - presorted, 0);
-		options.quota.peer_keys = Max(options.quota.peer_keys - presorted, 0);
+		options.quota.group_keys -= node->last_group.nkeys;
+		options.quota.peer_keys -= node->last_group.nkeys;
+		options.marked = true;
 	}
 	runsort_begin(sort, &options);
 }
@@ -245,6 +252,9 @@ sort_large_group(IncrementalNode *node, TupleTableSlot *slot)
 
 	put_rest_of_group(node, sort, PG_INT64_MAX);
 	open_sort(node, sort, PHASE_WHOLE);
+	if (has_quota(node))
+		runsort_mark_groups(sort, node->needs.quota.group_keys -
+									  node->last_group.nkeys);
 	node->last_group_rows = runsort_stats(sort)->rows;
 }
 

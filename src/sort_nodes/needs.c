@@ -14,11 +14,13 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
+#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "compat.h"
 #include "key/catalog.h"
+#include "key/equality.h"
 #include "sort_nodes/needs.h"
 
 #define NO_MATCH (-1)
@@ -82,8 +84,25 @@ first_of_each(const Sort *sort, Columns columns, bool marked)
 
 	if (keys <= 0)
 		return (RunsortNeeds) {0};
-	return (RunsortNeeds) {runsort_quota_of_one(keys),
-						   .marked_keys = marked ? keys : 0};
+	return (RunsortNeeds) {runsort_quota_of_one(keys), marked};
+}
+
+static RunsortNeeds
+of_unique(const Unique *plan, const Sort *sort)
+{
+	return first_of_each(sort,
+						 (Columns) {plan->numCols, plan->uniqColIdx,
+									plan->uniqOperators, plan->uniqCollations},
+						 true);
+}
+
+static RunsortNeeds
+of_group(const Group *plan, const Sort *sort)
+{
+	return first_of_each(sort,
+						 (Columns) {plan->numCols, plan->grpColIdx,
+									plan->grpOperators, plan->grpCollations},
+						 false);
 }
 
 bool
@@ -120,6 +139,44 @@ ignores_duplicates(Aggref *aggref, const Sort *sort)
 	return true;
 }
 
+/* Is this one of the group's keys, with only one spelling for each value? */
+static bool
+is_same_throughout(const Var *var, const Sort *sort, int group_keys)
+{
+	for (int i = 0; i < group_keys; i++)
+	{
+		RunsortKeyDef key;
+		RunsortEquality equality;
+		int16 length;
+		bool by_value;
+
+		if (sort->sortColIdx[i] != var->varattno)
+			continue;
+		key = runsort_key_from_operator(i, sort->sortOperators[i],
+										sort->collations[i], false);
+		get_typlenbyval(var->vartype, &length, &by_value);
+		runsort_equality_init(&equality, &key, length, by_value);
+		return equality.method != RUNSORT_EQUAL_BY_FUNCTION;
+	}
+	return false;
+}
+
+/* Could the result tell which of a group's rows came first? */
+static bool
+shows_first_row(Agg *plan, const Sort *sort, int group_keys)
+{
+	List *outputs = list_make2(plan->plan.targetlist, plan->plan.qual);
+	ListCell *cell;
+
+	foreach(cell, pull_var_clause((Node *) outputs, PVC_INCLUDE_AGGREGATES))
+	{
+		if (IsA(lfirst(cell), Var) &&
+			!is_same_throughout(lfirst(cell), sort, group_keys))
+			return true;
+	}
+	return false;
+}
+
 static RunsortNeeds
 of_agg(AggState *state, const Sort *sort)
 {
@@ -143,8 +200,10 @@ of_agg(AggState *state, const Sort *sort)
 		ordered |= !runsort_needs_no_order(aggref);
 	}
 	if (!distinct)
-		return (RunsortNeeds) {.marked_keys = group_keys};
+		return (RunsortNeeds) {.quota.group_keys = group_keys,
+							   .marked = group_keys > 0};
 
+	ordered = ordered || shows_first_row(plan, sort, group_keys);
 	return (RunsortNeeds) {runsort_quota_of_one(sort->numCols),
 						   .unordered_keys =
 							   ordered ? 0 : sort->numCols - group_keys};
@@ -237,7 +296,8 @@ of_window(WindowAggState *state, const Sort *sort)
 
 	/*
 	 * A window above this one would see the rows that fail.  The first of them
-	 * is projected too, so that must have no effect.
+	 * is projected too, so that must have no effect.  The quota must be met
+	 * exactly, or else a later row would be projected in its place.
 	 */
 	if (plan->runConditionOrig == NIL || !plan->topWindow ||
 		contain_volatile_functions((Node *) outputs) ||
@@ -267,7 +327,7 @@ of_window(WindowAggState *state, const Sort *sort)
 		quota.peer_keys =
 			quota.counting == RUNSORT_ROW_NUMBER ? group_keys : peer_keys;
 		if (quota.counting != RUNSORT_NO_QUOTA && quota.peer_keys != NO_MATCH)
-			return (RunsortNeeds) {quota};
+			return (RunsortNeeds) {quota, .marked = true};
 	}
 	return (RunsortNeeds) {0};
 }
@@ -275,23 +335,12 @@ of_window(WindowAggState *state, const Sort *sort)
 RunsortNeeds
 runsort_needs_of(PlanState *parent, const Sort *sort)
 {
-	Unique *unique = (Unique *) parent->plan;
-	Group *group = (Group *) parent->plan;
-
 	switch (nodeTag(parent))
 	{
 		case T_UniqueState:
-			return first_of_each(sort,
-								 (Columns) {unique->numCols, unique->uniqColIdx,
-											unique->uniqOperators,
-											unique->uniqCollations},
-								 true);
+			return of_unique(castNode(Unique, parent->plan), sort);
 		case T_GroupState:
-			return first_of_each(sort,
-								 (Columns) {group->numCols, group->grpColIdx,
-											group->grpOperators,
-											group->grpCollations},
-								 false);
+			return of_group(castNode(Group, parent->plan), sort);
 		case T_AggState:
 			return of_agg((AggState *) parent, sort);
 		case T_WindowAggState:
@@ -301,29 +350,26 @@ runsort_needs_of(PlanState *parent, const Sort *sort)
 	}
 }
 
-/* A worker marks nothing: its rows are yet to be merged. */
+/* The struct's bytes, which only the same build of the library will read. */
 char *
 runsort_needs_to_text(const RunsortNeeds *needs)
 {
-	const RunsortQuota *quota = &needs->quota;
+	char *text;
 
-	if (quota->counting == RUNSORT_NO_QUOTA)
+	if (needs->quota.counting == RUNSORT_NO_QUOTA)
 		return NULL;
-	return psprintf("%d %d %d %d " INT64_FORMAT, needs->unordered_keys,
-					quota->counting, quota->group_keys, quota->peer_keys,
-					quota->most);
+	text = palloc0(2 * sizeof(*needs) + 1);
+	(void) hex_encode((const char *) needs, sizeof(*needs), text);
+	return text;
 }
 
 RunsortNeeds
 runsort_needs_from_text(const char *text)
 {
 	RunsortNeeds needs = {0};
-	char *rest;
 
-	needs.unordered_keys = (int) strtol(text, &rest, 10);
-	needs.quota.counting = strtol(rest, &rest, 10);
-	needs.quota.group_keys = (int) strtol(rest, &rest, 10);
-	needs.quota.peer_keys = (int) strtol(rest, &rest, 10);
-	needs.quota.most = strtoi64(rest, &rest, 10);
+	Assert(text[0] == '\0' || strlen(text) == 2 * sizeof(needs));
+	(void) hex_decode(text, Min(strlen(text), 2 * sizeof(needs)),
+					  (char *) &needs);
 	return needs;
 }

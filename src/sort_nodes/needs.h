@@ -12,9 +12,9 @@
 /* Zeros stand for every row, in order. */
 typedef struct RunsortNeeds
 {
-	RunsortQuota quota;
+	RunsortQuota quota; /* its "group_keys" also serve the marks */
+	bool marked;		/* are the groups to be marked, and the quota met? */
 	int unordered_keys; /* the last keys, whose order cannot be seen */
-	int marked_keys;	/* if the parent would use runsort_mark_groups() */
 } RunsortNeeds;
 
 /* Of a parent whose input comes, as it is, from this sort. */

@@ -130,7 +130,7 @@ runsort_parent_attach(PlanState *parent)
 	sort->needs = runsort_needs_of(parent, (Sort *) sort->base.state->plan);
 	sort->has_parents_needs = true;
 
-	if (sort->needs.marked_keys == 0)
+	if (!sort->needs.marked)
 		return;
 	if (IsA(parent, UniqueState))
 	{
@@ -139,7 +139,7 @@ runsort_parent_attach(PlanState *parent)
 
 		node->sort = sort;
 	}
-	else
+	else if (IsA(parent, AggState))
 		runsort_aggregate_replace_group_test(castNode(AggState, parent),
 											 test_by_marks, sort);
 }

@@ -71,6 +71,7 @@ runsort_sort_node_sort(RunsortSortNode *node)
 	node->bound = node->fill != NULL ? RUNSORT_NO_BOUND : wanted_bound(state);
 	options.bound = node->bound;
 	options.quota = node->needs.quota;
+	options.marked = node->needs.marked;
 	options.expected_rows = child->plan->plan_rows;
 	options.random_access = state->randomAccess;
 	runsort_begin(node->sort, &options);
@@ -85,8 +86,8 @@ runsort_sort_node_sort(RunsortSortNode *node)
 	runsort_sort(node->sort);
 	node->phase = RUNSORT_SORT_READING;
 
-	if (node->needs.marked_keys > 0)
-		runsort_mark_groups(node->sort, node->needs.marked_keys);
+	if (node->needs.marked)
+		runsort_mark_groups(node->sort, node->needs.quota.group_keys);
 
 	runsort_block_clear(&node->block);
 	if (node->block.width == 0 && node->intake.form == RUNSORT_NARROW_ROWS &&

@@ -53,7 +53,7 @@ extern void runsort_sort_node_sort(RunsortSortNode *node);
 static inline bool
 runsort_sort_node_is_marking(const RunsortSortNode *node)
 {
-	return node->phase == RUNSORT_SORT_READING && node->needs.marked_keys > 0;
+	return node->phase == RUNSORT_SORT_READING && node->needs.marked;
 }
 
 static inline RunsortRelation

@@ -71,12 +71,24 @@ SELECT is_as_stock(windowed('sum(k) OVER (PARTITION BY g) AS total, rank()', 'PA
 SELECT is_as_stock(format('SELECT * FROM generate_series(1, 3) i, LATERAL (%s OFFSET 0) w',
                           windowed('rank()', 'PARTITION BY g ORDER BY k', 'n <= i')), 'a limit that grows');
 
+CREATE TABLE dirty AS
+SELECT id AS g, 1 AS k, 1 AS x FROM t WHERE id <= 250
+UNION ALL SELECT 999, id, (id <= 2)::int FROM t WHERE id <= 20;
+SELECT is_as_stock('SELECT * FROM (SELECT 1 / x, row_number() OVER (PARTITION BY g ORDER BY k) AS n FROM dirty) s
+                    WHERE n <= 1', 'no row is projected that stock would pass over');
+
+CREATE TABLE spelt AS SELECT * FROM (VALUES (1.0, 'a' COLLATE "en_US"), (1.00, 'B')) v(g, s);
+SELECT is_as_stock('SELECT g, count(DISTINCT s) FROM spelt GROUP BY g', 'the spelling of a group''s key');
+
 SET plan_cache_mode = force_generic_plan;
 PREPARE latest_rows(int) AS
 SELECT count(*) FROM (SELECT row_number() OVER (PARTITION BY g ORDER BY k) AS n FROM u) s WHERE n <= $1;
-SELECT ok(rows_out(format('EXECUTE latest_rows(%s)', n)) - 300 * n BETWEEN 0 AND 256, 'a parameter of ' || n)
+SELECT is(rows_out(format('EXECUTE latest_rows(%s)', n)), 300.0 * n, 'a parameter of ' || n)
 FROM generate_series(1, 2) n;
 RESET plan_cache_mode;
+
+SELECT cmp_ok(peak_memory, '<=', bytes('1MB'), 'more groups than the sieve holds')
+FROM sorted('SELECT count(DISTINCT abs(k) % 40000) FROM t', '1MB');
 
 -- Duplicates that start after a spill are still dropped.
 SELECT cmp_ok(temp_bytes, '<', bytes('2MB'), 'late duplicates')

@@ -48,6 +48,7 @@ COMMIT;
 
 -- The handshake.  Only the workers of a Gather Merge that asks for runs may send them.
 SELECT throws_ok('SET pg_runsort.leader_build = 1', '22023');
+SELECT throws_ok('SET pg_runsort.leader_terms = a', '22023');
 ALTER TABLE t SET (parallel_workers = 2);
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;

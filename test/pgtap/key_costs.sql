@@ -58,6 +58,17 @@ FROM (VALUES ('copies', '64kB'), ('copies', '1MB'), ('inline_copies', '16MB')) s
       SELECT format('s COLLATE %I', collname) FROM pg_collation
       WHERE collname IN ('C', 'en-x-icu')) k(key);
 
+-- A bracket holds only for the key that it was made for.
+SELECT count(*) > 0 AS has_icu FROM pg_collation WHERE collname = 'en-x-icu' \gset
+\if :has_icu
+CREATE COLLATION letters (provider = icu, locale = 'und-u-ks-level1', deterministic = false);
+CREATE TABLE twice (id int, s text COLLATE letters);
+ALTER TABLE twice ALTER s SET STORAGE EXTERNAL;
+INSERT INTO twice SELECT id, lpad((id % 150)::text, 22, '0') || '😀' || chr(65 + id / 151 * 32) || repeat('x', 3000)
+FROM t WHERE id <= 300;
+SELECT check_copies('SELECT array_agg(id + 0 ORDER BY s, s USING ~<~) FILTER (WHERE id + 0 > 0) FROM twice', '512kB');
+\endif
+
 -- A comparator that counts its calls.
 CREATE SEQUENCE calls;
 CREATE FUNCTION compare_counting(a int, b int) RETURNS int

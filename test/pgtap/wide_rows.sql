@@ -50,7 +50,14 @@ SELECT is(digest('SELECT ctid, pg_column_size(o), * FROM ours o'),
 SELECT check_order(format('SELECT %s FROM t WHERE id <= 30000 ORDER BY %s', columns, keys), '64kB')
 FROM (VALUES ('CASE WHEN id < 20000 OR id % 2 = 0 THEN k END, id', '1, 2'),
              ('nullif(id % 3, 0)::int8, md5(nullif(id % 5, 0)::text)::uuid, repeat(''x'', id % 700)', '1, 2, 3'),
+             ('nullif(repeat(md5((k % 999)::text), abs(k % 20)), '''')', '1'),
+             ('CASE WHEN id % 3 > 0 THEN array_fill(k::int8, ARRAY[id % 70]) END', '1'),
              ('nullif(k % 999, 0) * interval ''1 s''', '1')) q(columns, keys);
+
+-- A row that does not fit behind smaller ones is not read again for each batch.
+SELECT cmp_ok(bytes_read, '<', 2 * bytes_written, 'large rows among small ones')
+FROM sorted($$SELECT CASE WHEN id % 20000 = 0 THEN 999999 WHEN id % 20000 < 200 THEN abs(k % 300000) ELSE id END,
+                     repeat('x', (id % 20000 = 0)::int * 300000), id, k, id, k, id, k, -id, -k FROM t ORDER BY 1$$, '4MB');
 
 -- Rows of a third of the memory go through no more merges than in core.
 CREATE FUNCTION blocks_written(enabled bool) RETURNS int8 LANGUAGE plpgsql

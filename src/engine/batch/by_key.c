@@ -367,10 +367,17 @@ pass_word(const WordReader *reader, WordRange range, RunsortSpan *span,
 		at->step = STEP_VALUE;
 	else if (range.encoded == RUNSORT_KEYS_GO_ON)
 	{
+		Size next = at->offset + sizeof(uint64);
+
 		/* A word that all rows share may be the first of many. */
-		at->offset += sizeof(uint64);
-		if (range.varying == 0)
-			at->offset = skip_shared(reader, *span, at->offset);
+		at->offset =
+			range.varying == 0 ? skip_shared(reader, *span, next) : next;
+
+		/* A guess that must take those one by one is no longer worth it. */
+		if (range.varying == 0 && at->offset == next &&
+			!runsort_key_is_exact(&reader->key->key) &&
+			++at->stalls >= STALLS_BEFORE_COMPARING)
+			at->step = STEP_COMPARATOR;
 	}
 	else if (runsort_key_is_exact(&reader->key->key))
 		go_to_next_key(span, at);

@@ -20,8 +20,7 @@ typedef struct RunsortOrderKey
 	RunsortKeyDef def;
 	RunsortEquality *equality; /* once the key has helped to make groups */
 	bool has_heads;			   /* as toast.h has it */
-	bool
-		unproved; /* is its codec distrusted, and yet not checked as we sort? */
+	bool unproved;			   /* is its order still to be checked? */
 } RunsortOrderKey;
 
 typedef struct RunsortOrder

@@ -30,6 +30,7 @@ typedef struct Sighting
 #define SH_KEY hash
 #define SH_HASH_KEY(table, key) (key)
 #define SH_EQUAL(table, a, b) ((a) == (b))
+#define SH_GROW_MIN_FILLFACTOR 2 /* grow only when enter() allows it */
 #define SH_SCOPE static inline
 #define SH_DECLARE
 #define SH_DEFINE
@@ -105,7 +106,7 @@ enter(RunsortSieve *sieve, uint32 hash, bool *found)
 	sightings_hash *table = sieve->table;
 
 	/* Growing takes the old slots, and twice as many new. */
-	if (table->members + 1 < table->grow_threshold ||
+	if (table->members < table->size / 4 * 3 ||
 		3 * table->size * sizeof(Sighting) <= sieve->memory)
 		return sightings_insert(table, hash, found);
 	*found = true;

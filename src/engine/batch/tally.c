@@ -78,8 +78,8 @@ tally_rows(RunsortTally *tally, const RunsortBatch *rows, Size count,
 	const RunsortColumn *first = order->keys->column;
 	const RunsortQuota quota = tally->quota;
 	const RunsortBatch batch = *rows;
-	bool ranking = quota.counting > RUNSORT_ROW_NUMBER;
 	bool dense = quota.counting == RUNSORT_DENSE_RANK;
+	bool ranking = dense || quota.counting == RUNSORT_RANK;
 	const char *previous = tally->previous;
 	int64 row_number = tally->row_number;
 	int64 counted = tally->count;
@@ -103,8 +103,9 @@ tally_rows(RunsortTally *tally, const RunsortBatch *rows, Size count,
 			Datum last_word = word;
 
 			word = runsort_row_value(layout, first, row);
-			relation =
-				RUNSORT_IDENTICAL * (word == last_word && previous != NULL);
+			relation = word == last_word && previous != NULL ?
+						   RUNSORT_IDENTICAL :
+						   RUNSORT_NEW_GROUP;
 		}
 		else if (unlikely(previous == NULL))
 			relation = RUNSORT_NEW_GROUP;
@@ -112,6 +113,7 @@ tally_rows(RunsortTally *tally, const RunsortBatch *rows, Size count,
 			relation = runsort_neighbours_relate(order, 0, quota.group_keys,
 												 previous, row);
 
+		/* Groups end at random, so keep the count free of branches. */
 		same = relation == RUNSORT_EQUAL || relation == RUNSORT_IDENTICAL;
 		row_number = (row_number & -(int64) same) + 1;
 		if (!ranking || !same)

@@ -40,7 +40,8 @@ typedef struct Copy
 	Datum stored;
 	struct varlena *whole; /* either of these may be NULL */
 	struct varlena *head;
-	uint8 bracket; /* the bytes of the head that make one, or 0 */
+	const RunsortKey *key; /* that the head is for; a column may be in two */
+	uint8 bracket;		   /* the bytes of the head that make one, or 0 */
 	char status;
 } Copy;
 
@@ -50,6 +51,7 @@ typedef struct Copy
 #define SH_KEY stored
 #define SH_HASH_KEY(table, key) murmurhash32((uint32) (key))
 #define SH_EQUAL(table, a, b) ((a) == (b))
+#define SH_GROW_MIN_FILLFACTOR 2 /* grow only when has_room() expects it */
 #define SH_SCOPE static inline
 #define SH_DECLARE
 #define SH_DEFINE
@@ -83,6 +85,8 @@ start_copying(RunsortToast *toast)
 	int64 limit = toast->options->memory_kb * INT64CONST(1024);
 	Size chunk;
 
+	/* Memory comes by the block, and fetching takes some too. */
+	limit -= INT64CONST(2) * ALLOCSET_DEFAULT_INITSIZE;
 	toast->memory = Max(limit - toast->memory_held, 0);
 	chunk = Max(toast->memory / 4 / toast->rows, MIN_HEAD_CHUNK);
 	toast->head_size =
@@ -98,8 +102,13 @@ start_copying(RunsortToast *toast)
 void
 runsort_toast_drop_copies(RunsortToast *toast)
 {
-	int64 used = (int64) Min(toast->context->mem_allocated, toast->memory);
+	int64 used = (int64) toast->context->mem_allocated;
 
+	for (Size i = 0; i < lengthof(toast->recent); i++)
+	{
+		if (toast->recent[i].whole != NULL)
+			used -= (int64) GetMemoryChunkSpace(toast->recent[i].whole);
+	}
 	toast->stats->peak_memory =
 		Max(toast->stats->peak_memory, toast->memory_held + used);
 	MemoryContextDelete(toast->context);
@@ -224,7 +233,7 @@ cut_head(RunsortToast *toast, const RunsortKey *key,
 static Copy
 find_copy(RunsortToast *toast, RunsortKey *key, bool has_heads, Datum value)
 {
-	Copy copy = {.stored = value};
+	Copy copy = {.stored = value, .key = key};
 	Copy *slot;
 	bool found;
 
@@ -232,7 +241,7 @@ find_copy(RunsortToast *toast, RunsortKey *key, bool has_heads, Datum value)
 		start_copying(toast);
 	slot = copies_lookup(toast->copies, value);
 	if (slot != NULL)
-		return *slot;
+		return slot->key == key ? *slot : (Copy) {value, slot->whole};
 
 	if (has_room(toast, toast_raw_datum_size(value) +
 							(has_heads ? room_for_heads(toast) : 0)))

@@ -23,7 +23,7 @@ merge_to_tape(RunsortRunList *list, RunsortStretch stretch)
 		merged.merges = Max(merged.merges, runs[i].merges + 1);
 	}
 
-	runsort_row_writer_begin_tape(&list->writer, false);
+	runsort_row_writer_begin_tape(&list->writer, merged.widest, false);
 	runsort_pass_begin(&merge, list, stretch, list->arena->base, true);
 	runsort_pass_write(&merge, list);
 	runsort_row_writer_end_tape(&list->writer, &merged);

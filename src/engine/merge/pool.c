@@ -145,6 +145,7 @@ open_rest(RunsortPartition *partition, const RunsortRun *run,
 			break;
 		case RUNSORT_RUN_ON_TAPE:
 			partition->rest.tape = run->in.tape;
+			partition->packed = runsort_packing_is_needed(layout, run->widest);
 			break;
 		case RUNSORT_RUN_IN_STREAM:
 			partition->rest.stream = run->in.stream;
@@ -154,16 +155,20 @@ open_rest(RunsortPartition *partition, const RunsortRun *run,
 
 /* Packed rows are taken whole, so look at the tape before moving along it. */
 static Size
-read_packed(const RunsortPool *pool, RunsortTape *tape, char *to, Size room)
+read_packed(const RunsortPool *pool, RunsortPartition *partition, char *to,
+			Size room)
 {
-	RunsortTape ahead = *tape;
-	Size size = Min(room, (uint64) tape->length);
+	RunsortTape ahead = partition->rest.tape;
+	Size size = Min(room, (uint64) ahead.length);
 	RunsortUnpacked unpacked;
 
+	if (room < partition->next_size)
+		return 0;
 	runsort_tape_read(pool->tapes, &ahead, to, size, false);
 	unpacked = runsort_unpack(pool->layout, to, size, room);
-	runsort_tape_read(pool->tapes, tape, NULL, unpacked.consumed,
-					  pool->give_back);
+	runsort_tape_read(pool->tapes, &partition->rest.tape, NULL,
+					  unpacked.consumed, pool->give_back);
+	partition->next_size = unpacked.next_size;
 	return unpacked.produced;
 }
 
@@ -175,9 +180,8 @@ read_rest(const RunsortPool *pool, RunsortPartition *partition, char *to,
 	if (partition->kind == RUNSORT_RUN_IN_MEMORY)
 		return runsort_batch_copy(&partition->rest.resident, pool->layout, to,
 								  room);
-	if (partition->kind == RUNSORT_RUN_ON_TAPE &&
-		runsort_packing_is_needed(pool->layout))
-		return read_packed(pool, &partition->rest.tape, to, room);
+	if (partition->packed)
+		return read_packed(pool, partition, to, room);
 
 	room = Min(room, partition->unread_bytes);
 	partition->unread_bytes -= room;

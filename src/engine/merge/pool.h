@@ -16,6 +16,7 @@ typedef struct RunsortPartition
 {
 	/* The part of the run that has not been loaded. */
 	RunsortRunKind kind;
+	bool packed;
 	union
 	{
 		RunsortBatch resident;
@@ -23,6 +24,7 @@ typedef struct RunsortPartition
 		RunsortStream *stream;
 	} rest;
 	Size unread_bytes; /* unless it is resident or packed */
+	Size next_size;	   /* if packed: of its first row, or 0 */
 
 	int64 unlisted_rows; /* not yet in the window, loaded or not */
 	char *start;

@@ -89,7 +89,7 @@ void
 runsort_budget_allow_rows(const RunsortOptions *options, RunsortBudget *budget,
 						  Size usual_row)
 {
-	bool holds_a_row = options->bound != RUNSORT_NO_BOUND ||
+	bool holds_a_row = options->bound != RUNSORT_NO_BOUND || options->marked ||
 					   options->quota.counting != RUNSORT_NO_QUOTA;
 	Size allowed = usual_row * (holds_a_row ? 2 : 3);
 

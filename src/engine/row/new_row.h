@@ -19,13 +19,17 @@ static pg_attribute_always_inline NullableDatum
 runsort_new_row_datum(const RunsortLayout *layout, const RunsortColumn *column,
 					  RunsortNewRow row)
 {
+	const char *start;
+
 	if (row.tuple.header == NULL)
 		return (NullableDatum) {row.values[column->index],
 								row.isnull[column->index]};
 	if (runsort_tuple_is_null(column, row.tuple.header))
 		return (NullableDatum) {0, true};
-	return (NullableDatum) {runsort_column_load(
-		column, runsort_tuple_locate(layout, column, row.tuple.header))};
+
+	/* This tuple has no slack behind it, for a whole word to be loaded from. */
+	start = runsort_tuple_locate(layout, column, row.tuple.header);
+	return (NullableDatum) {fetch_att(start, column->by_value, column->length)};
 }
 
 #endif /* RUNSORT_ROW_NEW_ROW_H */

@@ -4,7 +4,9 @@
  *
  * This keeps temporary files no larger than core's.  A narrow row loses the
  * places of its NULLs, and the padding of its fixed part.  Most rows have
- * neither, and stay as they are.  A tuple loses its padding, and has its length
+ * neither, and stay as they are.  Beside a lone varlena core writes only four
+ * bytes, so such a row may lose all but its header and its value.
+ * A tuple loses its padding, and has its length
  * in two bytes, or else in four after two zeros.
  *
  * Every piece of a row moves towards the start of the buffer, in either
@@ -18,7 +20,7 @@
 /* What core writes before a value that it sorts alone. */
 #define DATUM_OVERHEAD sizeof(uint32)
 
-/* One row's two sizes.  Zeros stand for a row that is not all there. */
+/* One row's two sizes.  They are zero if too little of it is there to tell. */
 typedef struct Sizes
 {
 	Size packed;
@@ -33,8 +35,22 @@ is_padded(const RunsortLayout *layout)
 		   layout->unit > layout->columns->length + DATUM_OVERHEAD;
 }
 
+static inline bool
+is_lone_varlena(const RunsortLayout *layout)
+{
+	return !layout->tuples && runsort_layout_width(layout) == 1 &&
+		   layout->columns->length == -1;
+}
+
+/* Might a lone varlena's row of this size have more padding than that? */
+static inline bool
+is_loose(const RunsortLayout *layout, Size size)
+{
+	return layout->unit > DATUM_OVERHEAD || size > VARATT_SHORT_MAX + 1;
+}
+
 bool
-runsort_packing_is_needed(const RunsortLayout *layout)
+runsort_packing_is_needed(const RunsortLayout *layout, Size widest)
 {
 	for (const RunsortColumn *column = layout->columns;
 		 column < layout->fixed_end; column++)
@@ -42,7 +58,8 @@ runsort_packing_is_needed(const RunsortLayout *layout)
 		if (column->has_nulls)
 			return true;
 	}
-	return layout->tuples || is_padded(layout);
+	return layout->tuples || is_padded(layout) ||
+		   (is_lone_varlena(layout) && is_loose(layout, widest));
 }
 
 /* The size of a narrow row's packed fixed part, or 0 if it stays as it is. */
@@ -121,9 +138,10 @@ measure_narrow(const RunsortLayout *layout, const char *packed, Size present)
 	fixed_size = packed_fixed_size(layout, packed);
 	if (fixed_size == 0)
 	{
-		whole = layout->variable ?
-					runsort_row_units_before(layout, packed, packed + present) :
-					1;
+		if (layout->variable && runsort_narrow_is_long(packed) &&
+			present < layout->fixed_size + sizeof(uint32))
+			return (Sizes) {0};
+		whole = runsort_row_units(layout, packed);
 		return (Sizes) {whole * layout->unit, whole * layout->unit};
 	}
 
@@ -132,6 +150,81 @@ measure_narrow(const RunsortLayout *layout, const char *packed, Size present)
 		return (Sizes) {0};
 	whole = runsort_narrow_units(layout, packed, fixed_size) * layout->unit;
 	return (Sizes) {fixed_size + variable_size(layout, whole), whole};
+}
+
+/* The header of a long row does not say its size, but that is never small. */
+static inline bool
+is_stripped(const RunsortLayout *layout, const char *header)
+{
+	return is_lone_varlena(layout) &&
+		   (runsort_narrow_is_long(header) ||
+			is_loose(layout, runsort_row_size(layout, header)));
+}
+
+static inline Size
+strip_row(const RunsortLayout *layout, char *packed, const char *row)
+{
+	const char *value = NULL;
+	Size size = 0;
+
+	if (!runsort_narrow_is_null(layout->columns, row))
+	{
+		value =
+			DatumGetPointer(runsort_row_value(layout, layout->columns, row));
+		size = VARSIZE_ANY(value);
+	}
+	packed[0] = row[0];
+	if (value != NULL)
+		memmove(packed + 1, value, size);
+	return 1 + size;
+}
+
+/* Where the value of a stripped row is to go. */
+static inline Size
+value_offset(const RunsortLayout *layout, const char *packed)
+{
+	Size offset = runsort_narrow_variable_part(layout, packed) - packed;
+
+	return VARATT_IS_1B(packed + 1) ? offset :
+									  TYPEALIGN(layout->columns->align, offset);
+}
+
+static inline Sizes
+measure_stripped(const RunsortLayout *layout, const char *packed, Size present)
+{
+	union
+	{
+		int32 alignment;
+		char bytes[VARHDRSZ];
+	} header = {0};
+	Size size;
+
+	if (runsort_narrow_is_null(layout->columns, packed))
+		return (Sizes) {1, layout->unit};
+
+	memcpy(header.bytes, packed + 1, Min(present - 1, VARHDRSZ));
+	if (present < 1 + VARHDRSZ &&
+		(!VARATT_IS_1B(header.bytes) || VARATT_IS_1B_E(header.bytes)))
+		return (Sizes) {0};
+	size = VARSIZE_ANY(header.bytes);
+	return (Sizes) {
+		1 + size, TYPEALIGN(layout->unit, value_offset(layout, packed) + size)};
+}
+
+static inline void
+restore_stripped(const RunsortLayout *layout, char *row, const char *packed,
+				 Sizes sizes)
+{
+	Size size = sizes.packed - 1;
+	Size offset = size > 0 ? value_offset(layout, packed) : 1;
+	uint32 units = sizes.whole / layout->unit;
+
+	row[0] = packed[0];
+	memmove(row + offset, packed + 1, size);
+	memset(row + 1, 0, offset - 1);
+	memset(row + offset + size, 0, sizes.whole - offset - size);
+	if (runsort_narrow_is_long(row))
+		memcpy(row + layout->fixed_size, &units, sizeof(units));
 }
 
 static inline Size
@@ -213,8 +306,11 @@ measure_tuple(const char *packed, Size present)
 static inline Sizes
 measure(const RunsortLayout *layout, const char *packed, Size present)
 {
-	return layout->tuples ? measure_tuple(packed, present) :
-							measure_narrow(layout, packed, present);
+	if (layout->tuples)
+		return measure_tuple(packed, present);
+	if (present > 0 && is_stripped(layout, packed))
+		return measure_stripped(layout, packed, present);
+	return measure_narrow(layout, packed, present);
 }
 
 Size
@@ -227,21 +323,22 @@ runsort_pack(const RunsortLayout *layout, char *rows, Size size)
 	for (const char *row = rows; row < rows + size;)
 	{
 		Size row_size = runsort_row_size(&shape, row);
+		bool stripped = is_stripped(&shape, row);
 
-		if (shape.tuples)
-			to += pack_tuple(to, row);
-		else if (packed_fixed_size(&shape, row) != 0)
+		if (shape.tuples || stripped || packed_fixed_size(&shape, row) != 0)
 		{
-			memmove(to, unmoved, row - unmoved);
+			if (row > unmoved)
+				memmove(to, unmoved, row - unmoved);
 			to += row - unmoved;
-			to += pack_narrow(&shape, to, row, row_size);
+			if (shape.tuples)
+				to += pack_tuple(to, row);
+			else if (stripped)
+				to += strip_row(&shape, to, row);
+			else
+				to += pack_narrow(&shape, to, row, row_size);
+			unmoved = row + row_size;
 		}
-		else
-		{
-			row += row_size;
-			continue;
-		}
-		unmoved = row += row_size;
+		row += row_size;
 	}
 	memmove(to, unmoved, rows + size - unmoved);
 	return to + (rows + size - unmoved) - rows;
@@ -261,7 +358,10 @@ runsort_unpack(const RunsortLayout *layout, char *rows, Size size, Size room)
 
 		if (sizes.packed == 0 || sizes.packed > size - total.consumed ||
 			sizes.whole > room - total.produced)
+		{
+			total.next_size = sizes.whole;
 			break;
+		}
 		total.consumed += sizes.packed;
 		total.produced += sizes.whole;
 	}
@@ -277,6 +377,8 @@ runsort_unpack(const RunsortLayout *layout, char *rows, Size size, Size room)
 
 		if (shape.tuples)
 			unpack_tuple(row, from);
+		else if (is_stripped(&shape, from))
+			restore_stripped(&shape, row, from, sizes);
 		else if (sizes.packed == sizes.whole)
 			memmove(row, from, sizes.whole);
 		else

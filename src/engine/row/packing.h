@@ -7,8 +7,8 @@
 
 #include "engine/row/layout.h"
 
-/* Does packing change any of the rows that there have been so far? */
-extern bool runsort_packing_is_needed(const RunsortLayout *layout);
+/* Might packing change some rows, of which none is larger than "widest"? */
+extern bool runsort_packing_is_needed(const RunsortLayout *layout, Size widest);
 
 /* Pack whole rows where they lie, and return their new size. */
 extern Size runsort_pack(const RunsortLayout *layout, char *rows, Size size);
@@ -17,6 +17,7 @@ typedef struct RunsortUnpacked
 {
 	Size consumed;
 	Size produced;
+	Size next_size; /* of the row that it stopped at; 0 if unknown */
 } RunsortUnpacked;
 
 /* Of "size" packed bytes, unpack as many whole rows as fit in "room". */

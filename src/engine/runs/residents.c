@@ -111,7 +111,7 @@ write_run(RunsortRunList *list, int position)
 		return;
 	}
 
-	runsort_row_writer_begin_tape(&list->writer, false);
+	runsort_row_writer_begin_tape(&list->writer, run->widest, false);
 	runsort_row_writer_add(&list->writer, batch);
 	runsort_row_writer_end_tape(&list->writer, run);
 	runsort_trace(job, "wrote run %lld, of %lld rows",

@@ -27,9 +27,11 @@ begin(RunsortRowWriter *writer, RunsortStream *stream, bool framed)
 }
 
 void
-runsort_row_writer_begin_tape(RunsortRowWriter *writer, bool framed)
+runsort_row_writer_begin_tape(RunsortRowWriter *writer, Size widest,
+							  bool framed)
 {
 	begin(writer, NULL, framed);
+	writer->packing = runsort_packing_is_needed(writer->layout, widest);
 	runsort_tape_begin(writer->tapes);
 }
 
@@ -37,6 +39,7 @@ void
 runsort_row_writer_begin_stream(RunsortRowWriter *writer, RunsortStream *stream)
 {
 	begin(writer, stream, false);
+	writer->packing = false;
 }
 
 static void
@@ -59,7 +62,7 @@ static void
 flush(RunsortRowWriter *writer, char *rows, Size size)
 {
 	writer->bytes += size;
-	if (writer->stream == NULL && runsort_packing_is_needed(writer->layout))
+	if (writer->packing)
 		size = runsort_pack(writer->layout, rows, size);
 
 	if (writer->framed)

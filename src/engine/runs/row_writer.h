@@ -35,6 +35,7 @@ typedef struct RunsortRowWriter
 	Size bytes; /* of those that have left the buffer, before packing */
 	RunsortStream *stream; /* if the rows go there, and not to a tape */
 	bool framed;
+	bool packing;
 	RunsortFrameHeader next_header;
 } RunsortRowWriter;
 
@@ -42,7 +43,7 @@ typedef struct RunsortRowWriter
  * One of these comes before the rows, and its partner after them.  The end of a
  * tape makes "run" describe it.
  */
-extern void runsort_row_writer_begin_tape(RunsortRowWriter *writer,
+extern void runsort_row_writer_begin_tape(RunsortRowWriter *writer, Size widest,
 										  bool framed);
 extern void runsort_row_writer_end_tape(RunsortRowWriter *writer,
 										RunsortRun *run);
@@ -50,7 +51,7 @@ extern void runsort_row_writer_begin_stream(RunsortRowWriter *writer,
 											RunsortStream *stream);
 extern void runsort_row_writer_end_stream(RunsortRowWriter *writer);
 
-/* The rows must not be read again. */
+/* This may pack a row where it lies, so the rows must not be read again. */
 extern void runsort_row_writer_add(RunsortRowWriter *writer,
 								   RunsortBatch batch);
 

@@ -41,6 +41,17 @@
 
 #define GROWTH_AFTER_FAILURE 4
 
+/*
+ * The rows for each one kept that make a trim worth it.  A census errs, and a
+ * spill costs much, so that is worth a try even where a trim seems of no use.
+ */
+#define REDUCTION_TO_TRIM 2.0
+#define REDUCTION_TO_SPARE_SPILL 0.5
+
+/* Between trims the rows grow so much: more if no cutoff gains by a trim. */
+#define SIEVED_GROWTH 2
+#define UNSIEVED_GROWTH 8
+
 static inline int64
 rows_so_far(const RunsortTrimming *trimming)
 {
@@ -115,7 +126,7 @@ take_sample(RunsortTrimming *trimming, const RunsortNewRow *row)
 		&trimming->list->own_order->pivots, 0, 2 * (gap - 1));
 
 	if (rows_so_far(trimming) >= Max(trimming->next_try, GOOD_TRIM_ROWS) &&
-		expected_reduction(trimming) >= 2)
+		expected_reduction(trimming) >= REDUCTION_TO_TRIM)
 		trimming->due_rows = 1;
 }
 
@@ -154,7 +165,7 @@ runsort_trimming_may_make_room(const RunsortTrimming *trimming,
 
 	/* With so few rows there is hardly a census, and little to lose. */
 	return rows_so_far(trimming) < 2 * GOOD_TRIM_ROWS ||
-		   expected_reduction(trimming) >= 0.5;
+		   expected_reduction(trimming) >= REDUCTION_TO_SPARE_SPILL;
 }
 
 /* Sort the open run, as runsort_order_sort() would. */
@@ -288,15 +299,16 @@ trim_to_quota(RunsortTrimming *trimming)
 	{
 		trimming->unsieved_trims--;
 		trimming->unexamined = PG_INT64_MAX;
-		trimming->due_rows = 8 * kept + GOOD_TRIM_ROWS;
+		trimming->due_rows = UNSIEVED_GROWTH * kept + GOOD_TRIM_ROWS;
 	}
 	else
 	{
 		runsort_sieve_expect_cutoffs(&trimming->sieve, count_cutoffs(batch));
-		trimming->due_rows = 2 * kept + GOOD_TRIM_ROWS;
+		trimming->due_rows = SIEVED_GROWTH * kept + GOOD_TRIM_ROWS;
 	}
 	keep_only(trimming, batch,
 			  trimming->sieve.has_cutoffs ? RUNSORT_FILLS_QUOTA : 0);
+	(void) runsort_arena_note_use(list->arena, list->arena->base);
 }
 
 void
