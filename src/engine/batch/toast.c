@@ -18,8 +18,8 @@
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "mb/pg_wchar.h"
+#include "utils/memutils.h"
 
-#include "call_memory.h"
 #include "engine/batch/toast.h"
 
 /* With its header, a head is a power of two, as palloc would make it. */
@@ -94,7 +94,7 @@ start_copying(RunsortToast *toast)
 	toast->brackets_left = FIRST_BRACKETS;
 	memset(toast->recent, 0, sizeof(toast->recent));
 	toast->context = AllocSetContextCreate(toast->parent, "pg_runsort toast",
-										   RUNSORT_CONTEXT_SIZES);
+										   ALLOCSET_SMALL_SIZES);
 	toast->copies = copies_create(toast->context, 16, NULL);
 }
 
