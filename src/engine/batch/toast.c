@@ -29,6 +29,9 @@
 /* A codec reads no further than this past the offset that it is asked for. */
 #define CODEC_REACH 16
 
+/* In multiples of a row's share of the memory. */
+#define HOPELESS_SIZE 4
+
 #define MAX_BRACKET 24
 #define FIRST_BRACKETS 8
 
@@ -124,14 +127,18 @@ has_room(const RunsortToast *toast, Size size)
 	return toast->context->mem_allocated + size <= toast->memory;
 }
 
-/* What to set aside so that every row can have a head, within reason. */
+/* What to set aside for heads, before a value of this size is kept whole. */
 static Size
-room_for_heads(const RunsortToast *toast)
+room_for_heads(const RunsortToast *toast, Size size)
 {
 	/* A chunk has a header, and the table is sparse and is copied to grow. */
 	Size each = toast->head_size + 4 * sizeof(Copy);
+	Size most = toast->memory - toast->memory / 8;
 
-	return Min(toast->rows * each, toast->memory - toast->memory / 8);
+	/* If all are like it, to keep a few would only fill the cache. */
+	if (size > HOPELESS_SIZE * (toast->memory / toast->rows))
+		return most;
+	return Min(toast->rows * each, most);
 }
 
 static struct varlena *
@@ -235,6 +242,7 @@ find_copy(RunsortToast *toast, RunsortKey *key, bool has_heads, Datum value)
 {
 	Copy copy = {.stored = value, .key = key};
 	Copy *slot;
+	Size size;
 	bool found;
 
 	if (toast->context == NULL)
@@ -243,8 +251,8 @@ find_copy(RunsortToast *toast, RunsortKey *key, bool has_heads, Datum value)
 	if (slot != NULL)
 		return slot->key == key ? *slot : (Copy) {value, slot->whole};
 
-	if (has_room(toast, toast_raw_datum_size(value) +
-							(has_heads ? room_for_heads(toast) : 0)))
+	size = toast_raw_datum_size(value);
+	if (has_room(toast, size + (has_heads ? room_for_heads(toast, size) : 0)))
 		copy.whole = fetch(toast, value);
 	else if (!has_heads || !has_room(toast, toast->head_size))
 		return copy;

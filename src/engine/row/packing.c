@@ -192,21 +192,17 @@ value_offset(const RunsortLayout *layout, const char *packed)
 static inline Sizes
 measure_stripped(const RunsortLayout *layout, const char *packed, Size present)
 {
-	union
-	{
-		int32 alignment;
-		char bytes[VARHDRSZ];
-	} header = {0};
+	varattrib_4b header = {0};
 	Size size;
 
 	if (runsort_narrow_is_null(layout->columns, packed))
 		return (Sizes) {1, layout->unit};
 
-	memcpy(header.bytes, packed + 1, Min(present - 1, VARHDRSZ));
+	memcpy(&header, packed + 1, Min(present - 1, VARHDRSZ));
 	if (present < 1 + VARHDRSZ &&
-		(!VARATT_IS_1B(header.bytes) || VARATT_IS_1B_E(header.bytes)))
+		(!VARATT_IS_1B(&header) || VARATT_IS_1B_E(&header)))
 		return (Sizes) {0};
-	size = VARSIZE_ANY(header.bytes);
+	size = VARSIZE_ANY(&header);
 	return (Sizes) {
 		1 + size, TYPEALIGN(layout->unit, value_offset(layout, packed) + size)};
 }
