@@ -21,6 +21,9 @@
 /* Each word is found by a walk from the start, so that must not be far. */
 #define MAX_GUESSED_BYTES 1024
 
+/* Learning reads about this much for each string that it is shown. */
+#define BYTES_PER_SAMPLE 32
+
 /* Further on, it is faster to reuse the last string's walk. */
 #define MAX_PRINTABLE_OFFSET 64
 
@@ -441,6 +444,10 @@ learn_collated(RunsortKey *key, RunsortStringLayout layout, const Datum *values,
 
 		news |= legibility != STRING_KNOWN;
 		illegible += legibility == STRING_ILLEGIBLE;
+
+		/* A long string with nothing new speaks for a few others. */
+		if (legibility == STRING_KNOWN)
+			i += (int) (bytes.length / BYTES_PER_SAMPLE);
 		runsort_bytes_close(bytes);
 	}
 

@@ -20,6 +20,9 @@
  */
 #define ORDINARY_ROWS 32
 
+/* Past this column, the engine finds a tuple's key sooner than a reader. */
+#define MAX_SIFTED_COLUMN 16
+
 /* More would prefetch in bursts that the CPU cannot queue. */
 #define TUPLES_PER_PUT 16
 
@@ -214,11 +217,13 @@ drain_heap_scan(RunsortIntake *intake, Runsort *sort)
 {
 	RunsortHeapPrefetch prefetch = {0};
 	RunsortPageTuples page;
+	bool may_sift =
+		intake->reader != NULL || intake->first_key < MAX_SIFTED_COLUMN;
 
 	while (runsort_seq_scan_next_page((ScanState *) intake->child, &prefetch,
 									  &page))
 	{
-		if (runsort_wants_sifting(sort))
+		if (may_sift && runsort_wants_sifting(sort))
 			sift_page(intake, sort, &page, &prefetch);
 		if (intake->reader != NULL)
 			put_columns(intake->reader, sort, &page, &prefetch);
