@@ -48,7 +48,7 @@ SELECT is(digest('SELECT ctid, pg_column_size(o), * FROM ours o'),
 
 -- NULL keys that start only after some runs are on tape, and padded lone columns.
 SELECT check_order(format('SELECT %s FROM t WHERE id <= 30000 ORDER BY %s', columns, keys), '64kB')
-FROM (VALUES ('CASE WHEN id < 20000 OR id % 2 = 0 THEN k END, id', '1, 2'),
+FROM (VALUES ('CASE WHEN id < 20000 OR id % 2 = 0 THEN k END, nullif(least(id, 25000), 25000)::int8, id', '1, 3'),
              ('nullif(id % 3, 0)::int8, md5(nullif(id % 5, 0)::text)::uuid, repeat(''x'', id % 700)', '1, 2, 3'),
              ('nullif(repeat(md5((k % 999)::text), abs(k % 20)), '''')', '1'),
              ('CASE WHEN id % 3 > 0 THEN array_fill(k::int8, ARRAY[id % 70]) END', '1'),

@@ -106,6 +106,23 @@ begin_reading(WordReader *reader, RunsortSorting *sorting, RunsortSpan span,
 	return false;
 }
 
+static pg_noinline void
+replace_toasted(const WordReader *reader, int count, Datum *values)
+{
+	RunsortOrderKey *key = reader->key;
+	Size offset =
+		reader->at.step == STEP_PARTING ? MaxAllocSize : reader->at.offset;
+
+	for (int i = 0; i < count; i++)
+	{
+		if (runsort_toast_is_toasted(key->column, values[i]))
+			values[i] =
+				runsort_toast_stand_in(reader->sorting->order->toast, &key->key,
+									   key->has_heads, values[i], offset);
+	}
+}
+
+/* Each usual place of a key has a loop of its own. */
 static void
 fetch_values(const WordReader *reader, const RunsortEntry *entries, int count,
 			 Datum *pg_restrict values)
@@ -113,9 +130,11 @@ fetch_values(const WordReader *reader, const RunsortEntry *entries, int count,
 	const RunsortBatch *batch = &reader->sorting->batch;
 	const RunsortLayout *layout = &reader->sorting->order->layout;
 	const RunsortColumn *column = reader->key->column;
+	bool has_nulls = reader->stand_in != NULL;
+	bool long_headers = false;
 
 	CHECK_FOR_INTERRUPTS();
-	if (column->by_value && column->offset != 0 && reader->stand_in == NULL)
+	if (!has_nulls && column->by_value && column->offset != 0)
 	{
 		for (int i = 0; i < count; i++)
 			values[i] = runsort_column_load_word(
@@ -125,27 +144,35 @@ fetch_values(const WordReader *reader, const RunsortEntry *entries, int count,
 
 	for (int i = is_cached(reader->sorting) ? count : 0; i < count; i++)
 		runsort_span_prefetch(reader->sorting, entries[i]);
-	if (column->by_value && layout->tuples && reader->stand_in == NULL)
+	if (!has_nulls && layout->tuples)
 	{
 		for (int i = 0; i < count; i++)
 			values[i] = runsort_tuple_value(
 				layout, column, runsort_batch_row(batch, entries[i]));
-		return;
 	}
-	for (int i = 0; i < count; i++)
+	else if (!has_nulls && column == layout->fixed_end && !column->by_value)
 	{
-		const char *row = runsort_batch_row(batch, entries[i]);
-
-		if (reader->stand_in != NULL)
-			row = runsort_row_is_null(column, row) ? reader->stand_in : row;
-		values[i] = runsort_row_value(layout, column, row);
-		if (unlikely(runsort_toast_is_toasted(column, values[i])))
-			values[i] = runsort_toast_stand_in(
-				reader->sorting->order->toast, &reader->key->key,
-				reader->key->has_heads, values[i],
-				reader->at.step == STEP_PARTING ? MaxAllocSize :
-												  reader->at.offset);
+		for (int i = 0; i < count; i++)
+			values[i] = PointerGetDatum(runsort_column_start(
+				column, runsort_narrow_variable_part(
+							layout, runsort_batch_row(batch, entries[i]))));
 	}
+	else
+	{
+		for (int i = 0; i < count; i++)
+		{
+			const char *row = runsort_batch_row(batch, entries[i]);
+
+			if (has_nulls)
+				row = runsort_row_is_null(column, row) ? reader->stand_in : row;
+			values[i] = runsort_row_value(layout, column, row);
+		}
+	}
+
+	for (int i = 0; column->length == -1 && i < count; i++)
+		long_headers |= !runsort_column_is_short(column, values[i]);
+	if (long_headers)
+		replace_toasted(reader, count, values);
 }
 
 /* Read the words of one chunk. */

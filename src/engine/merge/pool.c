@@ -145,7 +145,7 @@ open_rest(RunsortPartition *partition, const RunsortRun *run,
 			break;
 		case RUNSORT_RUN_ON_TAPE:
 			partition->rest.tape = run->in.tape;
-			partition->packed = runsort_packing_is_needed(layout, run->widest);
+			partition->packed = run->packed;
 			break;
 		case RUNSORT_RUN_IN_STREAM:
 			partition->rest.stream = run->in.stream;

@@ -17,8 +17,11 @@
 #include "engine/row/packing.h"
 #include "engine/row/row.h"
 
-/* What core writes before a value that it sorts alone. */
+/* What core writes beside a value that it sorts alone, and beside several. */
 #define DATUM_OVERHEAD sizeof(uint32)
+#define TUPLE_OVERHEAD \
+	(sizeof(uint32) + MAXALIGN(SizeofMinimalTupleHeader) - \
+	 MINIMAL_TUPLE_DATA_OFFSET)
 
 /* One row's two sizes.  They are zero if too little of it is there to tell. */
 typedef struct Sizes
@@ -49,16 +52,29 @@ is_loose(const RunsortLayout *layout, Size size)
 	return layout->unit > DATUM_OVERHEAD || size > VARATT_SHORT_MAX + 1;
 }
 
-bool
-runsort_packing_is_needed(const RunsortLayout *layout, Size widest)
+/* Could the places of NULLs make a narrow row larger than it is in core? */
+static bool
+has_costly_nulls(const RunsortLayout *layout)
 {
+	Size waste = layout->unit;
+	bool any = false;
+
 	for (const RunsortColumn *column = layout->columns;
 		 column < layout->fixed_end; column++)
 	{
-		if (column->has_nulls)
-			return true;
+		any |= column->has_nulls;
+		waste -= column->has_nulls ? 0 : column->length;
 	}
-	return layout->tuples || is_padded(layout) ||
+	if (layout->variable)
+		return any;
+	return any && waste > (runsort_layout_width(layout) == 1 ? DATUM_OVERHEAD :
+															   TUPLE_OVERHEAD);
+}
+
+bool
+runsort_packing_is_needed(const RunsortLayout *layout, Size widest)
+{
+	return layout->tuples || is_padded(layout) || has_costly_nulls(layout) ||
 		   (is_lone_varlena(layout) && is_loose(layout, widest));
 }
 
@@ -78,6 +94,19 @@ packed_fixed_size(const RunsortLayout *layout, const char *header)
 		changes |= isnull;
 	}
 	return changes ? size : 0;
+}
+
+/* A quick way past the smallest rows, up to one with a NULL.  Gives bytes. */
+static inline Size
+skip_complete_rows(const RunsortLayout *layout, const char *rows, Size size)
+{
+	Size at = 0;
+
+	if (layout->variable || layout->header_size > 1 || is_padded(layout))
+		return 0;
+	while (at + layout->unit <= size && rows[at] == 0)
+		at += layout->unit;
+	return at;
 }
 
 static inline Size
@@ -316,7 +345,9 @@ runsort_pack(const RunsortLayout *layout, char *rows, Size size)
 	const char *unmoved = rows; /* rows that stay as they are move together */
 	char *to = rows;
 
-	for (const char *row = rows; row < rows + size;)
+	for (const char *row = rows;
+		 (row += skip_complete_rows(&shape, row, rows + size - row)) <
+		 rows + size;)
 	{
 		Size row_size = runsort_row_size(&shape, row);
 		bool stripped = is_stripped(&shape, row);
@@ -349,9 +380,14 @@ runsort_unpack(const RunsortLayout *layout, char *rows, Size size, Size room)
 
 	for (;;)
 	{
-		Sizes sizes =
-			measure(&shape, rows + total.consumed, size - total.consumed);
+		Size skipped = skip_complete_rows(
+			&shape, rows + total.consumed,
+			Min(size - total.consumed, room - total.produced));
+		Sizes sizes;
 
+		total.consumed += skipped;
+		total.produced += skipped;
+		sizes = measure(&shape, rows + total.consumed, size - total.consumed);
 		if (sizes.packed == 0 || sizes.packed > size - total.consumed ||
 			sizes.whole > room - total.produced)
 		{
@@ -369,7 +405,10 @@ runsort_unpack(const RunsortLayout *layout, char *rows, Size size, Size room)
 		memmove(rows + total.produced - total.consumed, rows, total.consumed);
 	for (char *row = rows; row < rows + total.produced;)
 	{
-		Sizes sizes = measure(&shape, from, rows + total.produced - from);
+		Size left = rows + total.produced - from;
+		Size skipped = skip_complete_rows(&shape, from, left);
+		Sizes sizes = skipped > 0 ? (Sizes) {skipped, skipped} :
+									measure(&shape, from, left);
 
 		if (shape.tuples)
 			unpack_tuple(row, from);

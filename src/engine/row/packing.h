@@ -7,7 +7,7 @@
 
 #include "engine/row/layout.h"
 
-/* Might packing change some rows, of which none is larger than "widest"? */
+/* Could rows up to this size, as they are, take more room than in core? */
 extern bool runsort_packing_is_needed(const RunsortLayout *layout, Size widest);
 
 /* Pack whole rows where they lie, and return their new size. */

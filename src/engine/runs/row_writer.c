@@ -2,7 +2,7 @@
  * row_writer.c
  *	  Writing batches of rows to a tape or a stream, in their entries' order.
  *
- * A tape is normally packed rows, back to back.  For random access each write
+ * A tape is normally just rows, back to back.  For random access each write
  * is a frame instead: its header leads to the frame before it, so the tape can
  * be read in either direction with no index in memory.  Frames are small, as
  * a merge join that restores across a boundary reads two of them each time.
@@ -127,6 +127,7 @@ runsort_row_writer_end_tape(RunsortRowWriter *writer, RunsortRun *run)
 	Assert(writer->stream == NULL);
 	flush_buffer(writer);
 	run->kind = RUNSORT_RUN_ON_TAPE;
+	run->packed = writer->packing;
 	run->rows = writer->rows;
 	run->bytes = writer->bytes;
 	run->in.tape = runsort_tape_end(writer->tapes);

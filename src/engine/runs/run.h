@@ -20,8 +20,9 @@ typedef struct RunsortRun
 	RunsortRunKind kind;
 	int merges; /* that its rows have been through */
 	int64 rows;
-	Size bytes;	   /* in memory; on tape its rows are packed */
+	Size bytes;	   /* of its rows, when not packed */
 	uint32 widest; /* the size of its largest row */
+	bool packed;
 	union
 	{
 		struct
