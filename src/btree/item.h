@@ -31,8 +31,8 @@ typedef struct RunsortIndexLayout
 typedef struct RunsortItem
 {
 	/* A row of the sort, which is valid until the next is fetched. */
-	Datum values[RUNSORT_SPOOL_MAX_COLUMNS];
-	bool isnull[RUNSORT_SPOOL_MAX_COLUMNS];
+	Datum *values;
+	bool *isnull;
 
 	bool dead;
 	union

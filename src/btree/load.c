@@ -18,6 +18,7 @@
 #include "btree/item.h"
 #include "btree/load.h"
 #include "btree/tree.h"
+#include "engine/block.h"
 
 /* Rows between progress reports and checks for interrupts. */
 #define REPORT_INTERVAL 256
@@ -29,6 +30,7 @@
 typedef struct Loader
 {
 	Runsort *sort;
+	RunsortBlock block;
 	const IndexInfo *info;
 	RunsortTree *tree;
 	RunsortIndexLayout layout;
@@ -52,8 +54,10 @@ read_item(Loader *loader)
 {
 	RunsortItem *item = loader->current;
 
-	if (!runsort_get(loader->sort, true, item->values, item->isnull))
+	if (!runsort_block_next(&loader->block, loader->sort))
 		return false;
+	item->values = loader->block.values;
+	item->isnull = loader->block.isnull;
 	runsort_item_form(item, &loader->layout);
 
 	if (unlikely(++loader->rows % REPORT_INTERVAL == 0))
@@ -75,7 +79,7 @@ keep_item(Loader *loader)
 static inline RunsortRelation
 relate_item(Loader *loader)
 {
-	RunsortRelation relation = runsort_relation(loader->sort);
+	RunsortRelation relation = *loader->block.relation;
 	int64 locator =
 		DatumGetInt64(loader->current->values[loader->layout.ncolumns]);
 
@@ -108,12 +112,14 @@ report_duplicate(Loader *loader)
 	/* Equal keys may be spelt differently, and core names the earlier. */
 	RunsortItem *item =
 		loader->earlier->dead ? loader->current : loader->earlier;
+	Datum values[INDEX_MAX_KEYS];
+	bool isnull[INDEX_MAX_KEYS];
 	char *key;
 
 	/* The description is NULL if the user may not see the values. */
-	index_deform_tuple(&item->data.tuple, RelationGetDescr(index), item->values,
-					   item->isnull);
-	key = BuildIndexValueDescription(index, item->values, item->isnull);
+	index_deform_tuple(&item->data.tuple, RelationGetDescr(index), values,
+					   isnull);
+	key = BuildIndexValueDescription(index, values, isnull);
 
 	/* The file will outlive the error, and core would have left it empty. */
 	if (loader->info->ii_Concurrent)
@@ -269,12 +275,14 @@ runsort_load_index(Relation heap, Relation index, const IndexInfo *info,
 		.current = palloc(sizeof(RunsortItem)),
 		.earlier = palloc(sizeof(RunsortItem)),
 	};
-	MemoryContext caller_context = MemoryContextSwitchTo(loader.scratch);
+	MemoryContext caller_context;
 	bool deduplicating =
 		loader.tree->scan_key->allequalimage && BTGetDeduplicateItems(index);
 	bool in_order;
 
 	runsort_item_layout(&loader.layout, RelationGetDescr(index));
+	runsort_block_init(&loader.block, loader.layout.ncolumns + 1);
+	caller_context = MemoryContextSwitchTo(loader.scratch);
 	if (info->ii_Unique || deduplicating || !spool->proved)
 		runsort_mark_groups(spool->sort, info->ii_NumIndexKeyAttrs);
 

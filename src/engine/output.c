@@ -229,7 +229,8 @@ next_batch(RunsortOutput *output)
 		}
 
 		/* A tally brings its rows into the cache, but not in an idle turn. */
-		output->prefetching = is_out_of_cache(output) && tally->idle_turns > 0;
+		tally->prefetching = is_out_of_cache(output);
+		output->prefetching = tally->prefetching && tally->idle_turns > 0;
 		count = runsort_tally_some(tally, &output->untallied, output->tallied);
 		if (count > 0)
 		{

@@ -25,6 +25,7 @@ runsort_tally_begin(RunsortTally *tally, RunsortQuota quota, bool thorough)
 		tally->quota.most = PG_INT64_MAX;
 	tally->thorough = thorough;
 	tally->idle_turns = 0;
+	tally->prefetching = true;
 	tally->previous = NULL;
 	runsort_order_prepare_equality(tally->order,
 								   Max(quota.group_keys, quota.peer_keys));
@@ -58,6 +59,13 @@ runsort_tally_pause(RunsortTally *tally)
 	tally->previous = memcpy(tally->copy, tally->previous, size);
 }
 
+static inline bool
+is_ranking(RunsortQuota quota)
+{
+	return quota.counting == RUNSORT_RANK ||
+		   quota.counting == RUNSORT_DENSE_RANK;
+}
+
 /* Is a group one word that is never NULL, and only has to be the same? */
 static bool
 has_plain_groups(const RunsortTally *tally)
@@ -69,21 +77,31 @@ has_plain_groups(const RunsortTally *tally)
 		   !key->column->has_nulls;
 }
 
+/* How much a loop may take for granted.  Each includes the one before. */
+typedef enum Shape
+{
+	SHAPE_ANY,
+	SHAPE_PLAIN_GROUPS,
+	SHAPE_FIXED_WORD, /* in narrow rows, with no ranks to tell apart */
+} Shape;
+
 static pg_attribute_always_inline Size
 tally_rows(RunsortTally *tally, const RunsortBatch *rows, Size count,
-		   RunsortEntry *to, bool plain)
+		   RunsortEntry *to, Shape shape)
 {
 	RunsortOrder *order = tally->order;
 	const RunsortLayout *layout = &order->layout;
 	const RunsortColumn *first = order->keys->column;
+	const RunsortColumn fixed = *first;
+	bool plain = shape != SHAPE_ANY;
 	const RunsortQuota quota = tally->quota;
 	const RunsortBatch batch = *rows;
-	bool dense = quota.counting == RUNSORT_DENSE_RANK;
-	bool ranking = dense || quota.counting == RUNSORT_RANK;
+	bool ranking = shape != SHAPE_FIXED_WORD && is_ranking(quota);
+	bool dense = ranking && quota.counting == RUNSORT_DENSE_RANK;
 	const char *previous = tally->previous;
 	int64 row_number = tally->row_number;
 	int64 counted = tally->count;
-	bool prefetching = batch.ref_mask * batch.unit > 2 * RUNSORT_CACHED_BYTES;
+	bool prefetching = tally->prefetching;
 	Datum word = 0;
 	Size kept = 0;
 
@@ -102,7 +120,9 @@ tally_rows(RunsortTally *tally, const RunsortBatch *rows, Size count,
 		{
 			Datum last_word = word;
 
-			word = runsort_row_value(layout, first, row);
+			word = shape == SHAPE_FIXED_WORD ?
+					   runsort_column_load_word(&fixed, row + fixed.offset) :
+					   runsort_row_value(layout, first, row);
 			relation = word == last_word && previous != NULL ?
 						   RUNSORT_IDENTICAL :
 						   RUNSORT_NEW_GROUP;
@@ -155,9 +175,13 @@ runsort_tally_some(RunsortTally *tally, RunsortBatch *batch, RunsortEntry *to)
 		MemoryContext caller_context =
 			MemoryContextSwitchTo(tally->order->call_context);
 
-		kept = has_plain_groups(tally) ?
-				   tally_rows(tally, batch, count, to, true) :
-				   tally_rows(tally, batch, count, to, false);
+		if (!has_plain_groups(tally))
+			kept = tally_rows(tally, batch, count, to, SHAPE_ANY);
+		else if (tally->order->keys->column->offset == 0 ||
+				 is_ranking(tally->quota))
+			kept = tally_rows(tally, batch, count, to, SHAPE_PLAIN_GROUPS);
+		else
+			kept = tally_rows(tally, batch, count, to, SHAPE_FIXED_WORD);
 		MemoryContextSwitchTo(caller_context);
 		if (!tally->thorough && count - kept < count / MIN_DROPPED_SHARE)
 			tally->idle_turns = IDLE_TURNS;

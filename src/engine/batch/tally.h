@@ -22,7 +22,8 @@ typedef struct RunsortTally
 {
 	RunsortOrder *order;
 	RunsortQuota quota;
-	bool thorough; /* if not, it may leave rows untallied and unmarked */
+	bool thorough;	  /* if not, it may leave rows untallied and unmarked */
+	bool prefetching; /* clear it if the rows are in the cache */
 	int idle_turns;
 
 	const char *previous; /* NULL if the next row starts a group */
