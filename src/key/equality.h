@@ -46,6 +46,7 @@ runsort_equality_is_plain(const RunsortEquality *equality, Datum a, Datum b)
 {
 	const char *left = DatumGetPointer(a);
 	const char *right = DatumGetPointer(b);
+	Size length;
 
 	if (equality->by_value)
 		return ((a ^ b) & equality->own_bits) == 0;
@@ -56,9 +57,15 @@ runsort_equality_is_plain(const RunsortEquality *equality, Datum a, Datum b)
 	if (unlikely(runsort_is_toasted((struct varlena *) left) ||
 				 runsort_is_toasted((struct varlena *) right)))
 		return runsort_varlenas_are_identical(a, b);
-	return VARSIZE_ANY_EXHDR(left) == VARSIZE_ANY_EXHDR(right) &&
-		   memcmp(VARDATA_ANY(left), VARDATA_ANY(right),
-				  VARSIZE_ANY_EXHDR(left)) == 0;
+
+	/* Neighbours in an order tend to differ at their ends, if anywhere. */
+	length = VARSIZE_ANY_EXHDR(left);
+	if (length != VARSIZE_ANY_EXHDR(right))
+		return false;
+	left = VARDATA_ANY(left);
+	right = VARDATA_ANY(right);
+	return length == 0 || (left[length - 1] == right[length - 1] &&
+						   memcmp(left, right, length) == 0);
 }
 
 /* Can two values be equal, although they are not plainly so? */

@@ -285,6 +285,25 @@ quota_of_condition(Node *condition, ParamListInfo params)
 						   .most = Max(limit, 1)};
 }
 
+/*
+ * Unless a quota is met exactly, some later row may be the first to fail the
+ * run condition.  Could projecting it raise an error?
+ */
+static bool
+may_fail(List *targets)
+{
+	ListCell *cell;
+
+	foreach(cell, targets)
+	{
+		Expr *expr = lfirst_node(TargetEntry, cell)->expr;
+
+		if (!IsA(expr, Var) && !IsA(expr, Const) && !IsA(expr, WindowFunc))
+			return true;
+	}
+	return false;
+}
+
 static RunsortNeeds
 of_window(WindowAggState *state, const Sort *sort)
 {
@@ -296,8 +315,7 @@ of_window(WindowAggState *state, const Sort *sort)
 
 	/*
 	 * A window above this one would see the rows that fail.  The first of them
-	 * is projected too, so that must have no effect.  The quota must be met
-	 * exactly, or else a later row would be projected in its place.
+	 * is projected too, so that must have no effect.
 	 */
 	if (plan->runConditionOrig == NIL || !plan->topWindow ||
 		contain_volatile_functions((Node *) outputs) ||
@@ -327,7 +345,8 @@ of_window(WindowAggState *state, const Sort *sort)
 		quota.peer_keys =
 			quota.counting == RUNSORT_ROW_NUMBER ? group_keys : peer_keys;
 		if (quota.counting != RUNSORT_NO_QUOTA && quota.peer_keys != NO_MATCH)
-			return (RunsortNeeds) {quota, .marked = true};
+			return (RunsortNeeds) {quota,
+								   .marked = may_fail(plan->plan.targetlist)};
 	}
 	return (RunsortNeeds) {0};
 }

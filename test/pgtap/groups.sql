@@ -83,7 +83,7 @@ SELECT is_as_stock('SELECT g, count(DISTINCT s) FROM spelt GROUP BY g', 'the spe
 SET plan_cache_mode = force_generic_plan;
 PREPARE latest_rows(int) AS
 SELECT count(*) FROM (SELECT row_number() OVER (PARTITION BY g ORDER BY k) AS n FROM u) s WHERE n <= $1;
-SELECT is(rows_out(format('EXECUTE latest_rows(%s)', n)), 300.0 * n, 'a parameter of ' || n)
+SELECT ok(rows_out(format('EXECUTE latest_rows(%s)', n)) - 300 * n BETWEEN 0 AND 256, 'a parameter of ' || n)
 FROM generate_series(1, 2) n;
 RESET plan_cache_mode;
 
