@@ -5,7 +5,8 @@
  * The CPU cannot foresee a page's tuples, as they lie in descending order.
  * While a table's pages are in consecutive buffers, we guess that the next
  * buffer has the next page, laid out like this one.  Only the pinned page is
- * ever read, and a wrong guess wastes no more than the hints.
+ * ever read, and a wrong guess wastes no more than the hints.  A reader that
+ * lags by a page needs no guess, unless visibility checks read tuples at once.
  */
 #include "postgres.h"
 
@@ -34,18 +35,20 @@ runsort_heap_prefetch_page(RunsortHeapPrefetch *prefetch, Buffer buffer)
 {
 	Page page = BufferGetPage(buffer);
 	bool consecutive = (uintptr_t) page == (uintptr_t) prefetch->page + BLCKSZ;
+	bool guessing =
+		consecutive && !(prefetch->lagging && PageIsAllVisible(page));
 	Size pointers = ((PageHeader) page)->pd_lower;
 
 	prefetch->buffer = buffer;
 	prefetch->page = page;
-	prefetch->awaited = (uintptr_t) page + (consecutive ? BLCKSZ : 0);
+	prefetch->awaited = (uintptr_t) page + (guessing ? BLCKSZ : 0);
 	prefetch->ntuples = Min(PageGetMaxOffsetNumber(page), MaxHeapTuplesPerPage);
 	prefetch->done = 0;
 	if (++prefetch->pages <= FEW_PAGES)
 		prefetch->ntuples = 0;
 
 	for (Size at = 0; consecutive && at < pointers; at += RUNSORT_CACHE_LINE)
-		hint(prefetch->awaited + at);
+		hint((uintptr_t) page + BLCKSZ + at);
 }
 
 /*

@@ -10,6 +10,7 @@
 /* Follows one scan's pages.  Zero it to start. */
 typedef struct RunsortHeapPrefetch
 {
+	bool lagging; /* will a page be read only once the next is pinned? */
 	Buffer buffer;
 	const char *page;  /* the scan's current one, which it has pinned */
 	uintptr_t awaited; /* the address of the page that is prefetched */

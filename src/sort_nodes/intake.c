@@ -10,6 +10,7 @@
 #include "postgres.h"
 
 #include "executor/executor.h"
+#include "storage/bufmgr.h"
 
 #include "hooks/seq_scan.h"
 #include "sort_nodes/intake.h"
@@ -211,25 +212,64 @@ put_whole_tuples(Runsort *sort, const RunsortPageTuples *page,
 	}
 }
 
+static void
+put_page(RunsortIntake *intake, Runsort *sort, RunsortPageTuples *page,
+		 RunsortHeapPrefetch *prefetch)
+{
+	if ((intake->reader != NULL || intake->first_key < MAX_SIFTED_COLUMN) &&
+		runsort_wants_sifting(sort))
+		sift_page(intake, sort, page, prefetch);
+	if (intake->reader != NULL)
+		put_columns(intake->reader, sort, page, prefetch);
+	else
+		put_whole_tuples(sort, page, prefetch);
+}
+
+/*
+ * Wide tuples lie at places that cannot be guessed from the page before.  So we
+ * keep each page pinned until the scan has reached the next, and prefetch that
+ * one as we put this.
+ */
+static void
+drain_with_lag(RunsortIntake *intake, Runsort *sort)
+{
+	ScanState *scan = (ScanState *) intake->child;
+	RunsortHeapPrefetch prefetch = {.lagging = true};
+	RunsortPageTuples pages[2];
+	Buffer held = InvalidBuffer;
+	bool more = true;
+
+	for (int turn = 0; more; turn = !turn)
+	{
+		more = runsort_seq_scan_next_page(scan, &prefetch, &pages[turn]);
+		if (BufferIsValid(held))
+		{
+			put_page(intake, sort, &pages[!turn], &prefetch);
+			ReleaseBuffer(held);
+		}
+		if (more)
+		{
+			held = runsort_seq_scan_buffer(scan);
+			IncrBufferRefCount(held);
+		}
+	}
+}
+
 /* What ExecScan() does for a scan that has begun, less the projection. */
 static pg_noinline void
 drain_heap_scan(RunsortIntake *intake, Runsort *sort)
 {
 	RunsortHeapPrefetch prefetch = {0};
 	RunsortPageTuples page;
-	bool may_sift =
-		intake->reader != NULL || intake->first_key < MAX_SIFTED_COLUMN;
 
+	if (intake->form != RUNSORT_NARROW_ROWS && intake->child->qual == NULL)
+	{
+		drain_with_lag(intake, sort);
+		return;
+	}
 	while (runsort_seq_scan_next_page((ScanState *) intake->child, &prefetch,
 									  &page))
-	{
-		if (may_sift && runsort_wants_sifting(sort))
-			sift_page(intake, sort, &page, &prefetch);
-		if (intake->reader != NULL)
-			put_columns(intake->reader, sort, &page, &prefetch);
-		else
-			put_whole_tuples(sort, &page, &prefetch);
-	}
+		put_page(intake, sort, &page, &prefetch);
 }
 
 void
