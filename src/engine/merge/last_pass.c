@@ -62,8 +62,8 @@ advise_memory(RunsortRunList *list)
 	if (stats->merge_passes == 0)
 		return;
 
-	stats->one_pass_memory =
-		runsort_budget_one_pass_memory(&list->job->options, list->total_size);
+	stats->one_pass_memory = runsort_budget_one_pass_memory(
+		&list->job->options, &list->job->budget, list->total_size);
 	ereport(list->job->options.trace ? LOG : DEBUG1,
 			errmsg("sort needed more than one merge pass"),
 			errhint("A memory limit of %lld kB would have avoided that.",

@@ -30,6 +30,11 @@
 #define GOOD_READ (128 * KB)
 #define MAX_PARTITION (1024 * MB)
 
+/* With fewer rows to a partition, reads and bounds cost more than a pass. */
+#define GOOD_PARTITION_ROWS 8
+#define MAX_RESERVED_FOR_ROWS (16 * KB)
+#define LEAST_FAN_IN 7
+
 /* An arena that holds no more rows than this is cramped. */
 #define FEW_ROWS 32
 
@@ -60,7 +65,9 @@ runsort_budget_divide(const RunsortOptions *options, Size fixed_overhead,
 	RunsortBudget budget = {0};
 	Size overhead;
 
-	budget.write_buffer = clamp(memory / 32, BLCKSZ, 256 * KB);
+	/* Our writes are not aligned, and so must be larger than core's. */
+	budget.write_buffer =
+		clamp(memory / 32, clamp(memory / 8, BLCKSZ, 32 * KB), 256 * KB);
 	budget.fences =
 		options->bound == RUNSORT_NO_BOUND ? 0 : Min(memory / 64, MB);
 	if (options->quota.counting != RUNSORT_NO_QUOTA)
@@ -80,7 +87,17 @@ runsort_budget_divide(const RunsortOptions *options, Size fixed_overhead,
 	return budget;
 }
 
+static Size
+reserved_for_rows(const RunsortOptions *options, Size usual_row)
+{
+	if (options->merge_buffer_kb > 0)
+		return 0;
+	return Min(GOOD_PARTITION_ROWS * usual_row, MAX_RESERVED_FOR_ROWS);
+}
+
 /*
+ * Fit the budget to the usual size of a row.
+ *
  * Where the arena holds few rows of the usual size, runs are short and merges
  * narrow.  Then take the three rows by which a sort may pass its limit.  A
  * top-N sort's cutoff is one of them, as is the row that a tally holds.
@@ -92,6 +109,11 @@ runsort_budget_allow_rows(const RunsortOptions *options, RunsortBudget *budget,
 	bool holds_a_row = options->bound != RUNSORT_NO_BOUND || options->marked ||
 					   options->quota.counting != RUNSORT_NO_QUOTA;
 	Size allowed = usual_row * (holds_a_row ? 2 : 3);
+
+	budget->usual_row = Max(budget->usual_row, usual_row);
+	budget->merge_buffer =
+		Max(budget->merge_buffer, Min(reserved_for_rows(options, usual_row),
+									  budget->arena / (LEAST_FAN_IN + 1)));
 
 	if (usual_row < budget->arena / FEW_ROWS ||
 		allowed <= budget->for_wide_rows)
@@ -204,10 +226,13 @@ runsort_budget_no_spill_memory(const RunsortOptions *options, double total_size)
 
 /* A memory limit under which this input would need only one merge. */
 int64
-runsort_budget_one_pass_memory(const RunsortOptions *options, double total_size)
+runsort_budget_one_pass_memory(const RunsortOptions *options,
+							   const RunsortBudget *budget, double total_size)
 {
 	Size reservation = Max(options->merge_buffer_kb * KB, BLCKSZ);
 
+	reservation =
+		Max(reservation, reserved_for_rows(options, budget->usual_row));
 	return limit_for_arena(
 		Max(sqrt(total_size * (double) reservation) + (double) reservation,
 			reserved_for_runs(options, total_size, reservation)));

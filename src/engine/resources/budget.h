@@ -19,6 +19,7 @@ typedef struct RunsortBudget
 	Size fences;		/* rows copied to tighten a top-N cutoff */
 	Size sieve;			/* the hash table of a sort with a quota */
 	int max_runs;		/* the length of the list of runs */
+	Size usual_row;		/* as far as is known */
 	Size merge_buffer;	/* each tape's reservation in the pool */
 } RunsortBudget;
 
@@ -41,6 +42,7 @@ extern Size runsort_budget_batch(int nruns, double row_size);
 extern int64 runsort_budget_no_spill_memory(const RunsortOptions *options,
 											double total_size);
 extern int64 runsort_budget_one_pass_memory(const RunsortOptions *options,
+											const RunsortBudget *budget,
 											double total_size);
 
 #endif /* RUNSORT_RESOURCES_BUDGET_H */
