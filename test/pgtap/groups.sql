@@ -73,8 +73,9 @@ SELECT is_as_stock(format('SELECT * FROM generate_series(1, 3) i, LATERAL (%s OF
 
 CREATE TABLE dirty AS
 SELECT id AS g, 1 AS k, 1 AS x FROM t WHERE id <= 250
-UNION ALL SELECT 999, id, (id <= 2)::int FROM t WHERE id <= 20;
-SELECT is_as_stock('SELECT * FROM (SELECT 1 / x, row_number() OVER (PARTITION BY g ORDER BY k) AS n FROM dirty) s
+UNION ALL SELECT 999, id, (id <= 5)::int FROM t WHERE id <= 20;
+SELECT is_as_stock('SELECT count(q)
+                    FROM (SELECT 1 / x AS q, row_number() OVER (PARTITION BY g ORDER BY k) AS n FROM dirty) s
                     WHERE n <= 1', 'no row is projected that stock would pass over');
 
 CREATE TABLE spelt AS SELECT * FROM (VALUES (1.0, 'a' COLLATE "en_US"), (1.00, 'B')) v(g, s);
@@ -112,6 +113,9 @@ CREATE INDEX by_group ON u (g);
 SET enable_sort = off;
 SELECT is_as_stock('SELECT g, mode() WITHIN GROUP (ORDER BY tied), count(DISTINCT s) FROM u GROUP BY g',
                    'presorted groups');
+SELECT is_as_stock(windowed(call, 'PARTITION BY g ORDER BY k', 'n <= 3'), 'an Incremental Sort under ' || call)
+FROM unnest('{row_number(),rank()}'::text[]) call;
+SELECT isnt_empty($$SELECT FROM pg_runsort_history WHERE kind = 'incremental sort'$$, 'which ran');
 RESET enable_sort;
 DROP INDEX by_group;
 

@@ -13,11 +13,11 @@ SELECT cmp_ok(peak_memory, '<=', bytes('1MB'), format('LIMIT %s', n))
 FROM unnest('{10,3000,50000}'::int[]) n, sorted(shape('200-byte rows') || ' LIMIT ' || n, '1MB');
 
 -- Comparing compressed values allocates in small pieces, whose blocks must not keep doubling.
--- The collation's comparator has two buffers, each up to twice the longest string.
+-- The collation's comparator has two buffers, each up to twice the longest string, and compares two copies.
 CREATE TABLE compressed AS
 SELECT id, repeat(md5(id::text), CASE WHEN id % 296 = 0 THEN 281 ELSE abs(k % 126) END) COLLATE "en_US" AS s
 FROM t WHERE id <= 2400;
-SELECT cmp_ok(peak_memory, '<=', bytes('1MB') + 4 * (SELECT max(length(s)) FROM compressed),
+SELECT cmp_ok(peak_memory, '<=', bytes('1MB') + 6 * (SELECT max(length(s)) FROM compressed),
               format('compressed text in runs of %s', run_size))
 FROM unnest('{100kB,446kB}'::text[]) run_size,
      sorted($$SELECT array_agg((SELECT s FROM compressed WHERE id % i = 0 ORDER BY s OFFSET 2400))

@@ -270,6 +270,20 @@ typedef struct StrayLimit
 	Size rows_per_stray;
 } StrayLimit;
 
+/* A row's key as its codec saw it, which spares a toasted one a fetch. */
+static Datum
+guessed_value(RunsortSorting *sorting, RunsortOrderKey *key, RunsortEntry entry)
+{
+	RunsortOrder *order = sorting->order;
+	Datum value = runsort_row_value(&order->layout, key->column,
+									runsort_batch_row(&sorting->batch, entry));
+
+	if (!runsort_toast_is_toasted(key->column, value))
+		return value;
+	return runsort_toast_stand_in(order->toast, &key->key, key->has_heads,
+								  value, 0);
+}
+
 /* Show a key's codec two rows that its guess misordered. */
 static pg_noinline bool
 correct_guess(RunsortSorting *sorting, int key_number, RunsortEntry a,
@@ -281,12 +295,8 @@ correct_guess(RunsortSorting *sorting, int key_number, RunsortEntry a,
 
 	if (key->key.codec->correct == NULL)
 		return false;
-	taught = key->key.codec->correct(
-		&key->key,
-		runsort_row_value(&order->layout, key->column,
-						  runsort_batch_row(&sorting->batch, a)),
-		runsort_row_value(&order->layout, key->column,
-						  runsort_batch_row(&sorting->batch, b)));
+	taught = key->key.codec->correct(&key->key, guessed_value(sorting, key, a),
+									 guessed_value(sorting, key, b));
 	runsort_call_memory_trim(order->call_context);
 	return taught;
 }
