@@ -96,8 +96,15 @@ start_copying(RunsortToast *toast)
 		pg_prevpower2_size_t(Min(chunk, MAX_HEAD_CHUNK)) - VARHDRSZ;
 	toast->brackets_left = FIRST_BRACKETS;
 	memset(toast->recent, 0, sizeof(toast->recent));
-	toast->context = AllocSetContextCreate(toast->parent, "pg_runsort toast",
-										   ALLOCSET_SMALL_SIZES);
+
+	/*
+	 * Small blocks, so that a large copy gets its own and is not rounded up.
+	 * With a standard first size we could be given a recycled context, which
+	 * rounds as its last owner's blocks allowed.
+	 */
+	toast->context = AllocSetContextCreate(toast->parent, "pg_runsort toast", 0,
+										   (Size) 2 * ALLOCSET_SMALL_INITSIZE,
+										   (Size) ALLOCSET_SMALL_MAXSIZE);
 	toast->copies = copies_create(toast->context, 16, NULL);
 }
 
