@@ -148,9 +148,12 @@ def check_index(rng: Random, pool: Pool, class_: OperatorClass) -> str:
 
 def check_guess(catalog: Catalog, leaf: Leaf, collation: str, rows: int) -> str:
     """Only a collation excuses a wrong guess, and only odd strings excuse many."""
+    few = f"CALL check_guess({int(rows * REPAIRED_SHARE)});\n"
+    if leaf.name == "jsonb":  # its strings go by the database's collation
+        return few
     if not catalog.types[leaf.name].collatable or collation in catalog.collations["bytes"]:
         return "CALL check_guess(0);\n"
-    return f"CALL check_guess({int(rows * REPAIRED_SHARE)});\n" if leaf in PLAIN_STRINGS else ""
+    return few if leaf in PLAIN_STRINGS else ""
 
 
 def random_case(rng: Random, catalog: Catalog, plan: Plan) -> Case:
